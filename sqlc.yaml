@@ -1,0 +1,44 @@
+# One file of queries per owner, generated into a package that only the owner can import.
+version: "2"
+overrides:
+  go:
+    overrides:
+      - { db_type: pg_catalog.int4, go_type: int }
+      - { db_type: int, go_type: int }
+      - { db_type: integer, go_type: int }
+      - { db_type: pg_catalog.numeric, go_type: github.com/shopspring/decimal.Decimal }
+      - { db_type: numeric, go_type: github.com/shopspring/decimal.Decimal }
+      - { db_type: pg_catalog.numeric, nullable: true, go_type: github.com/shopspring/decimal.NullDecimal }
+      - { db_type: timestamptz, go_type: time.Time }
+      - { db_type: timestamptz, nullable: true, go_type: { import: time, type: Time, pointer: true } }
+      - { db_type: pg_catalog.timestamptz, go_type: time.Time }
+      - { db_type: pg_catalog.timestamptz, nullable: true, go_type: { import: time, type: Time, pointer: true } }
+      - { db_type: date, go_type: github.com/holdfast/holdfast/internal/platform/clock.Date }
+      - { db_type: date, nullable: true, go_type: github.com/holdfast/holdfast/internal/platform/clock.Date }
+      - { column: "*.currency", go_type: github.com/holdfast/holdfast/internal/platform/money.Currency }
+      - { column: "*.cost_currency", go_type: github.com/holdfast/holdfast/internal/platform/money.Currency }
+      - { column: "*.customer_id", go_type: github.com/holdfast/holdfast/internal/platform/id.Customer }
+      - { column: customers.id, go_type: github.com/holdfast/holdfast/internal/platform/id.Customer }
+      - { column: "*.order_id", go_type: github.com/holdfast/holdfast/internal/platform/id.Order }
+      - { column: orders.id, go_type: github.com/holdfast/holdfast/internal/platform/id.Order }
+      - { column: "*.service_id", go_type: github.com/holdfast/holdfast/internal/platform/id.Service }
+      - { column: services.id, go_type: github.com/holdfast/holdfast/internal/platform/id.Service }
+      - { column: quotes.id, go_type: github.com/holdfast/holdfast/internal/platform/id.Quote }
+      - { column: "*.discrepancy_id", go_type: github.com/holdfast/holdfast/internal/platform/id.Discrepancy }
+      - { column: discrepancies.id, go_type: github.com/holdfast/holdfast/internal/platform/id.Discrepancy }
+      - { column: "*.client_id", go_type: github.com/holdfast/holdfast/internal/platform/id.Client }
+      - { column: clients.id, go_type: github.com/holdfast/holdfast/internal/platform/id.Client }
+      - { column: api_keys.id, go_type: github.com/holdfast/holdfast/internal/platform/id.Key }
+sql:
+  - &owner
+    engine: postgresql
+    schema: db/migrations
+    queries: db/queries/postgres.sql
+    gen:
+      go: &go
+        package: store
+        out: internal/platform/postgres/internal/store
+        sql_package: pgx/v5
+        omit_unused_structs: true
+        emit_pointers_for_null_types: true
+  - { <<: *owner, queries: db/queries/secrets.sql, gen: { go: { <<: *go, out: internal/platform/secrets/internal/store } } }

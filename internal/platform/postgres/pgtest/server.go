@@ -2,6 +2,7 @@ package pgtest
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"net/url"
 	"os"
@@ -9,12 +10,35 @@ import (
 	"sync"
 
 	"github.com/peterldowns/pgtestdb"
+
+	"github.com/holdfast/holdfast/internal/platform/postgres/embedded"
 )
 
 // server is chosen, and started if need be, once in each test process.
 var server = sync.OnceValues(func() (pgtestdb.Config, error) {
-	return configOf(os.Getenv("TEST_DATABASE_URL"))
+	address, err := serverURL(context.Background())
+	if err != nil {
+		return pgtestdb.Config{}, err
+	}
+	return configOf(address)
 })
+
+// scratch is never closed: the server stops, and removes its folder, when the
+// test process ends.
+var scratch *embedded.Server
+
+func serverURL(ctx context.Context) (address string, err error) {
+	if address := os.Getenv("TEST_DATABASE_URL"); address != "" {
+		return address, nil
+	}
+	if dockerAnswers(ctx) {
+		return startContainer(ctx)
+	}
+	if scratch, err = embedded.OpenScratch(ctx); err != nil {
+		return "", err
+	}
+	return scratch.URL(), nil
+}
 
 // configOf splits a URL into the parts that pgtestdb joins again, unescaped.
 func configOf(address string) (pgtestdb.Config, error) {

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"syscall"
 	"time"
@@ -92,7 +93,7 @@ func keep(home folder, bin string, scratch bool) error {
 	if err != nil {
 		return err
 	}
-	defer users.Close()
+	defer runtime.KeepAlive(users) // held until the process exits
 	inUse, unused := context.WithCancel(context.Background())
 	go func() {
 		defer unused()

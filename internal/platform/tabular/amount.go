@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/shopspring/decimal"
+	"golang.org/x/text/width"
 )
 
 const (
@@ -109,9 +110,9 @@ func spellAmount(text string) (spelledAmount, error) {
 		return a, errNotNumber
 	}
 	if isScientific(text) {
-		return a, errScientific
+		return spellScientific(text)
 	}
-	text = numberPunctuation.Replace(text)
+	text = numberPunctuation.Replace(width.Fold.String(text))
 	start, end := strings.IndexFunc(text, isDigit), strings.LastIndexFunc(text, isDigit)+1
 	if start < 0 {
 		return a, errNotNumber
@@ -133,6 +134,19 @@ func spellAmount(text string) (spelledAmount, error) {
 	if a.digits.valid == 0 {
 		return a, errNotNumber
 	}
+	return a, nil
+}
+
+// spellScientific accepts an exponent only if the digits still reach the cents.
+// A spreadsheet's 1.23457E+11 has lost the rest.
+func spellScientific(text string) (spelledAmount, error) {
+	var a spelledAmount
+	number, err := decimal.NewFromString(strings.Replace(text, ",", ".", 1))
+	if err != nil || number.Exponent() > -2 {
+		return a, errScientific
+	}
+	a.digits.add(markPoint, number.String())
+	a.digits.add(markComma, number.String())
 	return a, nil
 }
 

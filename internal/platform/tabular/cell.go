@@ -7,6 +7,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/holdfast/holdfast/internal/platform/clock"
+	"github.com/holdfast/holdfast/internal/platform/money"
 )
 
 // Cell is a value to write. The zero Cell is empty, and suits any column.
@@ -31,6 +32,9 @@ func Amount(amount decimal.Decimal, digits int32) Cell {
 	}
 	return Cell{of: TypeAmount, text: amount.StringFixed(digits), digits: digits}
 }
+
+// Money is an amount with the digits of its currency, which it does not show.
+func Money(m money.Money) Cell { return Amount(m.Amount, m.Currency.Digits()) }
 
 // Integer is a whole number.
 func Integer(n int64) Cell { return Cell{of: TypeInteger, text: strconv.FormatInt(n, 10)} }

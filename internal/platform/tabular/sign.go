@@ -33,7 +33,7 @@ var dottedSigns = map[string]bool{"Fr.": true, "kr.": true, "Rs.": true}
 
 var currenciesBySign = sync.OnceValue(func() map[string][]string {
 	// Local spellings that the international symbols leave out.
-	signs := map[string][]string{"FR": {"CHF"}, "RS": {"INR"}, "S$": {"SGD"}, "C$": {"CAD"}, "AU$": {"AUD"}, "円": {"JPY"}, "￥": {"JPY", "CNY"}}
+	signs := map[string][]string{"FR": {"CHF"}, "RS": {"INR"}, "S$": {"SGD"}, "C$": {"CAD"}, "AU$": {"AUD"}, "円": {"JPY"}}
 	for _, code := range iso.GetCurrencyCodes() {
 		spellings := []string{code}
 		if unit, err := currency.ParseISO(code); err == nil {

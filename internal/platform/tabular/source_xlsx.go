@@ -13,8 +13,11 @@ import (
 	"github.com/holdfast/holdfast/internal/platform/fault"
 )
 
-// maxIndexBytes bounds the small parts of a workbook, which are decoded whole.
-const maxIndexBytes = 16 << 20
+const (
+	// maxIndexBytes bounds the small parts of a workbook, which are decoded whole.
+	maxIndexBytes    = 16 << 20
+	maxSharedStrings = 5 * MaxRows
+)
 
 // workbook reads XLSX straight from its XML. excelize's row iterator will not
 // do for money: it does not tell the number 1.234 from the text "1.234", and it
@@ -131,6 +134,9 @@ func (b *workbook) loadStrings(part string) error {
 	return b.walk(part, func(decoder *xml.Decoder, element xml.StartElement) error {
 		if element.Name.Local != "si" {
 			return nil
+		}
+		if len(b.strings) == maxSharedStrings {
+			return fmt.Errorf("it has more than the limit of %d different texts", maxSharedStrings)
 		}
 		text, _, err := elementText(decoder)
 		b.strings = append(b.strings, text)

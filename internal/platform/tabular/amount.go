@@ -3,6 +3,7 @@ package tabular
 import (
 	"errors"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,6 +37,8 @@ var numberPunctuation = strings.NewReplacer(
 	"\u2212", "-", "\u2013", "-", "\u2010", "-", "\u2011", "-", // minus sign, en dash, hyphens
 	"\u00a0", " ", "\u202f", " ", "\u2009", " ", "\u2019", "'",
 )
+
+var smallScientific = regexp.MustCompile(`^-?\d([.,]\d+)?[Ee]-\d\d?$`)
 
 // spelledAmount is an amount taken apart, before the decimal mark is known.
 type spelledAmount struct {
@@ -109,7 +112,7 @@ func spellAmount(text string) (spelledAmount, error) {
 	if len(text) > maxAmountBytes {
 		return a, errNotNumber
 	}
-	if isScientific(text) {
+	if isScientific(text) || smallScientific.MatchString(text) {
 		return spellScientific(text)
 	}
 	text = numberPunctuation.Replace(width.Fold.String(text))

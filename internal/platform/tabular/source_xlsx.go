@@ -157,7 +157,7 @@ func (b *workbook) decodePart(name string, into any) error {
 	if err != nil {
 		return err
 	}
-	defer part.Close()
+	defer func() { _ = part.Close() }()
 	return xml.NewDecoder(io.LimitReader(part, maxIndexBytes)).Decode(into)
 }
 
@@ -167,7 +167,7 @@ func (b *workbook) walk(name string, visit func(*xml.Decoder, xml.StartElement) 
 	if err != nil {
 		return err
 	}
-	defer part.Close()
+	defer func() { _ = part.Close() }()
 	decoder := xml.NewDecoder(part)
 	for {
 		token, err := decoder.Token()

@@ -42,3 +42,9 @@ sql:
         omit_unused_structs: true
         emit_pointers_for_null_types: true
   - { <<: *owner, queries: db/queries/secrets.sql, gen: { go: { <<: *go, out: internal/platform/secrets/internal/store } } }
+  - { <<: *owner, queries: db/queries/access.sql, gen: { go: { <<: *go, out: internal/access/internal/store } } }
+  - { <<: *owner, queries: db/queries/idempotency.sql, gen: { go: { <<: *go, out: internal/idempotency/internal/store } } }
+  - { <<: *owner, queries: db/queries/customers.sql, gen: { go: { <<: *go, out: internal/customers/internal/store } } }
+  - { <<: *owner, queries: db/queries/discrepancies.sql, gen: { go: { <<: *go, out: internal/discrepancies/internal/store } } }
+  - { <<: *owner, queries: db/queries/events.sql, gen: { go: { <<: *go, out: internal/events/internal/store } } }
+  - { <<: *owner, queries: db/queries/wallet.sql, gen: { go: { <<: *go, out: internal/wallet/internal/store } } }

@@ -4,6 +4,7 @@ package id
 
 import (
 	"encoding/base32"
+	"encoding/json"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5/pgtype"
@@ -53,7 +54,7 @@ func (key) Prefix() string         { return "key" }
 // Prefixer names the sort of thing that an ID identifies.
 type Prefixer interface{ Prefix() string }
 
-// ID identifies one thing. The empty ID is NULL in the database.
+// ID identifies one thing. The empty ID is null, in the database and in JSON.
 type ID[P Prefixer] string
 
 // The alphabet is in byte order, so encoding keeps the order of the UUIDs.
@@ -84,6 +85,14 @@ func (i *ID[P]) ScanText(text pgtype.Text) error {
 // TextValue implements pgtype.TextValuer.
 func (i ID[P]) TextValue() (pgtype.Text, error) {
 	return pgtype.Text{String: string(i), Valid: i != ""}, nil
+}
+
+// MarshalJSON writes the empty ID as null.
+func (i ID[P]) MarshalJSON() ([]byte, error) {
+	if i == "" {
+		return []byte("null"), nil
+	}
+	return json.Marshal(string(i))
 }
 
 // Strings converts ids for a query that takes an array.

@@ -46,6 +46,8 @@ var sessionSettings = map[string]string{
 	"tcp_user_timeout":                    "30s",
 	"timezone":                            "UTC",
 	"jit":                                 "off", // compiling costs more than our queries take
+	// A list's best index depends on which filters are given.
+	"plan_cache_mode": "force_custom_plan",
 }
 
 // Open connects to a database that Migrate has prepared.

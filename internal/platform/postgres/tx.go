@@ -33,15 +33,14 @@ func (tx *Tx) Savepoint(ctx context.Context, work func() error) error {
 }
 
 const (
-	// Batches reach rows by key only. Left alone, the planner chooses scans
-	// while a table is small and keeps that plan as it grows.
+	// Batches reach rows by key only. So they are planned once, and kept from the
+	// scans that look cheaper while a table is small.
 	beginBatch = `BEGIN; SET LOCAL plan_cache_mode = force_generic_plan; SET LOCAL enable_seqscan = off;
 		SET LOCAL enable_bitmapscan = off; SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off`
 	beginSharedBatch = beginBatch + `; SET LOCAL lock_timeout = '250ms'`
 
 	// A snapshot locks no rows, and may be streaming to a slow reader.
-	beginSnapshot = `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;
-		SET LOCAL idle_in_transaction_session_timeout = '2min'; SET LOCAL plan_cache_mode = force_custom_plan`
+	beginSnapshot = `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL idle_in_transaction_session_timeout = '2min'`
 )
 
 // Tx runs work in a transaction, and commits unless it fails.

@@ -48,3 +48,6 @@ sql:
   - { <<: *owner, queries: db/queries/discrepancies.sql, gen: { go: { <<: *go, out: internal/discrepancies/internal/store } } }
   - { <<: *owner, queries: db/queries/events.sql, gen: { go: { <<: *go, out: internal/events/internal/store } } }
   - { <<: *owner, queries: db/queries/wallet.sql, gen: { go: { <<: *go, out: internal/wallet/internal/store } } }
+  - { <<: *owner, queries: db/queries/catalog.sql, gen: { go: { <<: *go, out: internal/catalog/internal/store } } }
+  - { <<: *owner, queries: db/queries/services.sql, gen: { go: { <<: *go, out: internal/services/internal/store } } }
+  - { <<: *owner, queries: db/queries/orders.sql, gen: { go: { <<: *go, out: internal/orders/internal/store } } }

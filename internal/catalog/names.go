@@ -26,10 +26,28 @@ func (p Product) NormaliseName(typed string) (string, error) {
 	}
 }
 
-// Spellings returns the canonical names that typed text could stand for, for
-// searching without knowing the product.
+// NormaliseSearch is NormaliseName for a search, where a number may be any part
+// of one and is given as digits alone.
+func (p Product) NormaliseSearch(typed string) (string, error) {
+	name, err := p.NormaliseName(typed)
+	switch {
+	case p.Kind != Number:
+		return name, err
+	case err == nil:
+		return phonenumbers.NormalizeDigitsOnly(name), nil
+	case strings.ContainsFunc(typed, unicode.IsLetter):
+		return "", fault.Invalid("name", "must be a phone number, or digits to look for in one")
+	}
+	return phonenumbers.NormalizeDigitsOnly(typed), nil
+}
+
+// Spellings returns the names that typed text could stand for, for searching
+// without knowing the product. It is empty only if the text is.
 func Spellings(typed string) []string {
-	var names []string
+	if typed == "" {
+		return []string{}
+	}
+	names := []string{typed}
 	if host, err := normaliseHost("name", typed); err == nil {
 		names = append(names, host)
 	}

@@ -59,3 +59,16 @@ func (p Product) Ceiling(periods, quantity int, net money.Money) *money.Cost {
 	}
 	return &money.Cost{Money: p.MaxCost.Times(periods).Times(quantity)}
 }
+
+// CeilingFor returns the ceiling on buying one period of one seat, to compare
+// with cost before a customer is known. It is nil if there is none to compare.
+func (p Product) CeilingFor(cost *money.Cost) *money.Cost {
+	if p.MaxCost != nil || cost == nil {
+		return p.MaxCost
+	}
+	price, err := p.PriceIn(cost.Currency)
+	if err != nil {
+		return nil
+	}
+	return p.Ceiling(1, 1, price.Purchase)
+}

@@ -42,6 +42,13 @@ type Offer struct {
 	Requires  []string    // the fields of catalog.Details that an order must bring
 }
 
+// TooDear reports whether the offer is above a ceiling. A premium name is,
+// unless its cost can be compared and is not.
+func (o Offer) TooDear(ceiling *money.Cost) bool {
+	alike := o.Cost != nil && ceiling != nil && o.Cost.Currency == ceiling.Currency
+	return o.Cost.Exceeds(ceiling) || o.Premium && !alike
+}
+
 // Pricer says what a request would cost, and whether it could be had.
 type Pricer interface {
 	Price(context.Context, Request) (Offer, error)

@@ -1,6 +1,7 @@
 package upstream
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"time"
@@ -49,6 +50,7 @@ const (
 	CodeUnauthorized        = "unauthorized"
 	CodeRateLimited         = "rate_limited"
 	CodeUnreachable         = "unreachable"
+	CodeInterrupted         = "interrupted" // our worker was lost, so this says nothing of the supplier
 )
 
 // Result is the outcome of one call, with its evidence.
@@ -67,6 +69,9 @@ type Result struct {
 	RetryAfter time.Duration // the soonest that another call is worth making
 	KeySpent   bool          // the refusal may be stored, so a new attempt needs a new key
 }
+
+// Task is one claimed call to an upstream, with the recording of its result.
+type Task func(context.Context) Result
 
 // Because returns a Result that has only a reason.
 func (o Outcome) Because(code, format string, args ...any) Result {

@@ -2,7 +2,6 @@ package wallet
 
 import (
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/holdfast/holdfast/internal/platform/id"
@@ -75,12 +74,10 @@ type Transaction struct {
 // TransactionID is "txn_" and a number, which rises within each wallet.
 type TransactionID string
 
-func transactionID(number int64) TransactionID {
-	return TransactionID("txn_" + strconv.FormatInt(number, 10))
-}
+const transactionPrefix = "txn_"
 
-func (t TransactionID) number() (int64, error) {
-	return strconv.ParseInt(strings.TrimPrefix(string(t), "txn_"), 10, 64)
+func transactionID(number int64) TransactionID {
+	return TransactionID(transactionPrefix + strconv.FormatInt(number, 10))
 }
 
 func transactionFromRow(row store.LedgerTransaction) Transaction {

@@ -2,6 +2,7 @@ package wallet
 
 import (
 	"context"
+	"strings"
 
 	"github.com/holdfast/holdfast/internal/platform/id"
 	"github.com/holdfast/holdfast/internal/platform/page"
@@ -21,15 +22,9 @@ const (
 // Statement returns what changed a customer's balance, with the balance after each line.
 func Statement(ctx context.Context, q postgres.Querier, customer id.Customer, direction Direction, request page.Request) (page.Page[Transaction], error) {
 	var none page.Page[Transaction]
-	last, err := request.After()
+	from, err := request.AfterNumber()
 	if err != nil {
 		return none, err
-	}
-	var from int64
-	if last != "" {
-		if from, err = TransactionID(last).number(); err != nil {
-			return none, page.ErrCursor
-		}
 	}
 	if _, err := Get(ctx, q, customer); err != nil {
 		return none, err
@@ -41,7 +36,7 @@ func Statement(ctx context.Context, q postgres.Querier, customer id.Customer, di
 	} else {
 		rows, err = store.New(q).StatementList(ctx, store.StatementListParams{CustomerID: customer, After: from, RowLimit: request.Fetch()})
 	}
-	return page.Of(request, rows, transactionFromRow, func(t Transaction) string { return string(t.ID) }), err
+	return page.Of(request, rows, transactionFromRow, func(t Transaction) string { return strings.TrimPrefix(string(t.ID), transactionPrefix) }), err
 }
 
 // ByReference returns the transactions of one kind that have the given references.

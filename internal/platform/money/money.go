@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/bojanz/currency"
+	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/shopspring/decimal"
 
 	"github.com/holdfast/holdfast/internal/platform/fault"
@@ -28,6 +29,12 @@ func ParseCurrency(field, code string) (Currency, error) {
 func (c Currency) Digits() int32 {
 	digits, _ := currency.GetDigits(string(c))
 	return int32(digits)
+}
+
+// ScanText implements pgtype.TextScanner, so that an outer join may leave it empty.
+func (c *Currency) ScanText(text pgtype.Text) error {
+	*c = Currency(text.String)
+	return nil
 }
 
 // Money is an amount in a currency. In JSON it is the amount alone, as a string

@@ -5,6 +5,7 @@ package page
 import (
 	"encoding/base64"
 	"regexp"
+	"strconv"
 
 	"github.com/holdfast/holdfast/internal/platform/fault"
 )
@@ -39,6 +40,19 @@ func (r Request) After() (string, error) {
 		return "", ErrCursor
 	}
 	return string(key), nil
+}
+
+// AfterNumber is After for a list whose keys are numbers. It is 0 for the first page.
+func (r Request) AfterNumber() (int64, error) {
+	key, err := r.After()
+	if err != nil || key == "" {
+		return 0, err
+	}
+	number, err := strconv.ParseInt(key, 10, 64)
+	if err != nil {
+		return 0, ErrCursor
+	}
+	return number, nil
 }
 
 // Before is After for a list that runs newest first: the first page begins

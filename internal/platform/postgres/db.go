@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	pgxdecimal "github.com/jackc/pgx-shopspring-decimal"
@@ -89,4 +90,18 @@ func parseURL(url string) (*pgxpool.Config, error) {
 	}
 	config.ConnConfig.ConnectTimeout = cmp.Or(config.ConnConfig.ConnectTimeout, 5*time.Second)
 	return config, nil
+}
+
+// Time returns a nullable column's time, which is zero for NULL.
+func Time(column *time.Time) time.Time {
+	if column == nil {
+		return time.Time{}
+	}
+	return *column
+}
+
+// Text returns outside text as a text column can hold it: valid UTF-8 with no
+// NUL, cut to at most limit bytes.
+func Text(text string, limit int) string {
+	return strings.ReplaceAll(strings.ToValidUTF8(text[:min(len(text), limit)], ""), "\x00", "")
 }

@@ -1,0 +1,100 @@
+-- Locks names that have no row yet, in one order.
+-- name: NameLock :exec
+SELECT pg_advisory_xact_lock(lock_id)
+FROM (SELECT DISTINCT hashtextextended(name, 2) AS lock_id FROM unnest(@names::text[]) AS name ORDER BY 1) sorted;
+
+-- name: OrderGetOpen :many
+SELECT * FROM orders WHERE name = ANY(@names::text[]) AND finished_at IS NULL;
+
+-- name: OrderGetNeedingConsent :many
+SELECT id, service_id FROM orders WHERE name = ANY(@names::text[]) AND needs_consent;
+
+-- name: OrderInsert :exec
+INSERT INTO orders (id, customer_id, service_id, idempotency_key, automatic, action, kind, name, sku, supplier, period,
+                    periods, quantity, period_start, period_end, currency, net, tax, request, details, progress,
+                    created_at, due_at)
+SELECT unnest(@ids::text[]), unnest(@customer_ids::text[]), nullif(unnest(@service_ids::text[]), ''),
+       unnest(@idempotency_keys::text[]), unnest(@automatic::boolean[]), unnest(@actions::text[]), unnest(@kinds::text[]),
+       unnest(@names::text[]), unnest(@skus::text[]), unnest(@suppliers::text[]), unnest(@period::text[]),
+       unnest(@periods::int[]), unnest(@quantities::int[]), unnest(@period_starts::date[]), unnest(@period_ends::date[]),
+       unnest(@currencies::text[]), unnest(@nets::numeric[]), unnest(@taxes::numeric[]), unnest(@requests::json[]),
+       unnest(@details::bytea[]), unnest(@progress::json[]), @created_at, @due_at::timestamptz;
+
+-- name: OrderLockDue :many
+SELECT * FROM orders WHERE supplier = @supplier AND due_at <= @now::timestamptz
+ORDER BY due_at LIMIT @row_limit::int FOR NO KEY UPDATE SKIP LOCKED;
+
+-- name: OrderClaim :exec
+UPDATE orders o
+SET state = u.state, progress = u.progress, attempt = o.attempt + 1, claimed = true, prompted = false,
+    claimed_at = @now::timestamptz, due_at = @lapses_at::timestamptz
+FROM (SELECT unnest(@ids::text[]) AS id, unnest(@states::text[]) AS state, unnest(@progress::json[]) AS progress) u
+WHERE o.id = u.id;
+
+-- name: OrderLock :many
+SELECT * FROM orders WHERE id = ANY(@ids::text[]) ORDER BY id FOR NO KEY UPDATE;
+
+-- Ends any claim: raising attempt makes its worker stale.
+-- name: OrderUpdate :exec
+UPDATE orders o
+SET state = u.state, service_id = nullif(u.service_id, ''), period_start = u.period_start, period_end = u.period_end,
+    failure_code = u.failure_code, failure_message = u.failure_message, supplier_order_id = u.supplier_order_id,
+    cost = CASE WHEN u.cost_currency <> '' THEN u.cost END, cost_currency = u.cost_currency,
+    late = u.late, needs_consent = u.needs_consent, progress = u.progress,
+    doubted_at = nullif(u.doubted_at, '0001-01-01Z'), finished_at = nullif(u.finished_at, '0001-01-01Z'),
+    due_at = nullif(u.due_at, '0001-01-01Z'), attempt = o.attempt + 1, claimed = false, prompted = false
+FROM (SELECT unnest(@ids::text[]) AS id, unnest(@states::text[]) AS state, unnest(@service_ids::text[]) AS service_id,
+             unnest(@period_starts::date[]) AS period_start, unnest(@period_ends::date[]) AS period_end,
+             unnest(@failure_codes::text[]) AS failure_code, unnest(@failure_messages::text[]) AS failure_message,
+             unnest(@supplier_order_ids::text[]) AS supplier_order_id, unnest(@costs::numeric[]) AS cost,
+             unnest(@cost_currencies::text[]) AS cost_currency, unnest(@late::text[]) AS late,
+             unnest(@needs_consent::boolean[]) AS needs_consent, unnest(@progress::json[]) AS progress,
+             unnest(@doubted_at::timestamptz[]) AS doubted_at, unnest(@finished_at::timestamptz[]) AS finished_at,
+             unnest(@due_at::timestamptz[]) AS due_at) u
+WHERE o.id = u.id;
+
+-- However many prompts come, an order is read at most once a second. One that is
+-- claimed is read again afterwards, as that call may have come too early.
+-- name: OrderPrompt :many
+UPDATE orders o
+SET prompted = o.claimed,
+    due_at = CASE WHEN o.claimed THEN o.due_at
+                  ELSE least(o.due_at, greatest(@now::timestamptz, o.claimed_at + interval '1 second')) END
+WHERE o.id = ANY(@ids::text[]) AND o.due_at IS NOT NULL AND o.state <> 'queued'
+RETURNING o.id, o.supplier, o.state;
+
+-- name: OrderGetDueByName :many
+SELECT id FROM orders o WHERE o.supplier = @supplier AND o.name = @name AND o.finished_at IS NULL
+UNION ALL
+SELECT id FROM orders o WHERE o.supplier = @supplier AND o.name = @name AND o.finished_at IS NOT NULL AND o.due_at IS NOT NULL;
+
+-- name: OrderGetDueByResource :many
+SELECT id FROM orders WHERE supplier = @supplier AND due_at IS NOT NULL AND request->>'resource_id' = @resource_id::text;
+
+-- name: OrderGet :many
+SELECT * FROM orders WHERE id = ANY(@ids::text[]);
+
+-- The conditions on finished_at let the partial indexes serve.
+-- name: OrderList :many
+SELECT * FROM orders
+WHERE id < @before::text
+  AND (@only_order::text = '' OR id = @only_order)
+  AND (@of_customer::text = '' OR customer_id = @of_customer)
+  AND (@of_service::text = '' OR service_id = @of_service)
+  AND (@state::text = '' OR state = @state)
+  AND (@state::text NOT IN ('queued', 'sending') OR finished_at IS NULL)
+  AND (cardinality(@names::text[]) = 0
+       OR name = ANY(@names::text[]) AND finished_at IS NULL
+       OR name = ANY(@names::text[]) AND finished_at IS NOT NULL)
+ORDER BY id DESC LIMIT @row_limit::int;
+
+-- name: OrderGetUnservedSuppliers :many
+SELECT DISTINCT supplier FROM orders WHERE finished_at IS NULL AND supplier <> ALL(@configured::text[]);
+
+-- name: StepInsert :exec
+INSERT INTO order_steps (order_id, at, kind, outcome, code, message, actor, state)
+SELECT unnest(@order_ids::text[]), @at, unnest(@kinds::text[]), unnest(@outcomes::text[]), unnest(@codes::text[]),
+       unnest(@messages::text[]), unnest(@actors::text[]), unnest(@states::text[]);
+
+-- name: StepList :many
+SELECT * FROM order_steps WHERE order_id = @order_id AND id > @after::bigint ORDER BY id LIMIT @row_limit::int;

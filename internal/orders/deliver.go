@@ -1,0 +1,67 @@
+package orders
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/holdfast/holdfast/internal/catalog"
+	"github.com/holdfast/holdfast/internal/platform/clock"
+	"github.com/holdfast/holdfast/internal/platform/id"
+	"github.com/holdfast/holdfast/internal/services"
+	"github.com/holdfast/holdfast/internal/upstream"
+)
+
+// deliver gives the customer what an order did at the supplier.
+func (s *settlement) deliver(r *record, bought *upstream.Resource) error {
+	resource := *cmp.Or(bought, &upstream.Resource{})
+	if r.Action.Acquires() {
+		s.create(r, resource)
+		return nil
+	}
+	service, locked := s.services[r.Service]
+	if !locked {
+		return fmt.Errorf("order %s: its service %q is not locked", r.ID, r.Service)
+	}
+	service.ResourceID = cmp.Or(resource.ID, service.ResourceID)
+	switch r.Action {
+	case catalog.Renew:
+		service.PaidThrough, service.Quantity, service.ExpiresAt = r.PeriodEnd, r.Quantity, resource.ExpiresAt
+	case catalog.SetQuantity:
+		service.Quantity = r.Quantity
+	case catalog.Suspend:
+		service.State = services.Suspended
+	case catalog.Resume:
+		service.State = services.Active
+	case catalog.Release:
+		service.State, service.EndedAt, service.AutoRenew = services.Ended, s.tx.Now, false
+	default:
+	}
+	s.services[service.ID] = service
+	s.changedServices = append(s.changedServices, service)
+	return nil
+}
+
+func (s *settlement) create(r *record, resource upstream.Resource) {
+	today := s.tx.Today()
+	billingDay := today.Day()
+	r.PeriodStart, r.PeriodEnd = today, r.Period.After(today, r.Periods, billingDay)
+
+	// The term began when the supplier acted, which may be days before we learnt
+	// of it, and a transfer adds its year to whatever was left.
+	ordered := clock.DateOf(r.CreatedAt, s.tx.Zone)
+	earliest := r.Period.After(ordered, r.Periods, ordered.Day())
+	expiry := clock.DateOf(resource.ExpiresAt, s.tx.Zone)
+	if r.Action == catalog.Transfer && expiry.After(today) || !expiry.Before(earliest) && expiry.Before(r.PeriodEnd) {
+		billingDay = expiry.Day()
+		r.PeriodStart, r.PeriodEnd = r.Period.After(expiry, -r.Periods, billingDay), expiry
+	}
+
+	service := services.Service{
+		ID: id.New[id.Service](), Customer: r.Customer, Kind: r.Kind, Name: r.Name, SKU: r.SKU, Supplier: r.Supplier,
+		ResourceID: resource.ID, State: services.Active, Quantity: r.Quantity, Period: r.Period, BillingDay: billingDay,
+		PaidThrough: r.PeriodEnd, AutoRenew: true, ExpiresAt: resource.ExpiresAt.UTC(), CreatedAt: s.tx.Now,
+	}
+	r.Service = service.ID
+	s.newServices = append(s.newServices, service)
+	s.events = append(s.events, service.Acquired(r.Action))
+}

@@ -1,0 +1,117 @@
+package services
+
+import (
+	"context"
+
+	"github.com/holdfast/holdfast/internal/catalog"
+	"github.com/holdfast/holdfast/internal/platform/id"
+	"github.com/holdfast/holdfast/internal/platform/page"
+	"github.com/holdfast/holdfast/internal/platform/postgres"
+	"github.com/holdfast/holdfast/internal/services/internal/store"
+)
+
+// Insert stores new services.
+func Insert(ctx context.Context, tx *postgres.Tx, all []Service) error {
+	if len(all) == 0 {
+		return nil
+	}
+	rows := store.ServiceInsertParams{CreatedAt: tx.Now}
+	for _, s := range all {
+		rows.Ids = append(rows.Ids, string(s.ID))
+		rows.CustomerIds = append(rows.CustomerIds, string(s.Customer))
+		rows.Kinds = append(rows.Kinds, string(s.Kind))
+		rows.Names = append(rows.Names, s.Name)
+		rows.Skus = append(rows.Skus, s.SKU)
+		rows.Suppliers = append(rows.Suppliers, s.Supplier)
+		rows.ResourceIds = append(rows.ResourceIds, s.ResourceID)
+		rows.States = append(rows.States, string(s.State))
+		rows.Quantities = append(rows.Quantities, s.Quantity)
+		rows.Periods = append(rows.Periods, string(s.Period))
+		rows.BillingDays = append(rows.BillingDays, s.BillingDay)
+		rows.PaidThrough = append(rows.PaidThrough, s.PaidThrough)
+		rows.AutoRenew = append(rows.AutoRenew, s.AutoRenew)
+		rows.ExpiresAt = append(rows.ExpiresAt, s.ExpiresAt)
+	}
+	return store.New(tx).ServiceInsert(ctx, rows)
+}
+
+// Save writes back services that this transaction has locked.
+func Save(ctx context.Context, tx *postgres.Tx, all ...Service) error {
+	if len(all) == 0 {
+		return nil
+	}
+	var rows store.ServiceUpdateParams
+	for _, s := range all {
+		rows.Ids = append(rows.Ids, string(s.ID))
+		rows.ResourceIds = append(rows.ResourceIds, s.ResourceID)
+		rows.States = append(rows.States, string(s.State))
+		rows.Quantities = append(rows.Quantities, s.Quantity)
+		rows.BillingDays = append(rows.BillingDays, s.BillingDay)
+		rows.PaidThrough = append(rows.PaidThrough, s.PaidThrough)
+		rows.AutoRenew = append(rows.AutoRenew, s.AutoRenew)
+		rows.ExpiresAt = append(rows.ExpiresAt, s.ExpiresAt)
+		rows.EndedAt = append(rows.EndedAt, s.EndedAt)
+	}
+	return store.New(tx).ServiceUpdate(ctx, rows)
+}
+
+// Get returns one service.
+func Get(ctx context.Context, q postgres.Querier, service id.Service) (Service, error) {
+	row, err := store.New(q).ServiceGet(ctx, service)
+	return fromRow(row), postgres.OrNotFound(err, "service", service)
+}
+
+// Lock returns those of the services that exist, locked in id order. Services
+// are locked before orders and wallets.
+func Lock(ctx context.Context, tx *postgres.Tx, ids ...id.Service) (map[id.Service]Service, error) {
+	found := make(map[id.Service]Service, len(ids))
+	if len(ids) == 0 {
+		return found, nil
+	}
+	rows, err := store.New(tx).ServiceLock(ctx, id.Strings(ids))
+	for _, row := range rows {
+		found[row.ID] = fromRow(row)
+	}
+	return found, err
+}
+
+// Live returns the services with the given names that have not ended.
+func Live(ctx context.Context, q postgres.Querier, names []string) (map[Subject]Service, error) {
+	rows, err := store.New(q).ServiceGetLive(ctx, names)
+	found := make(map[Subject]Service, len(rows))
+	for _, row := range rows {
+		service := fromRow(row)
+		found[service.Subject()] = service
+	}
+	return found, err
+}
+
+// Filter narrows a list. Empty fields match everything.
+type Filter struct {
+	Customer id.Customer  `query:"customer_id"`
+	Kind     catalog.Kind `query:"kind" enum:"domain,number,licence"`
+	State    State        `query:"state" enum:"active,past_due,suspended,ended"`
+	Name     string       `query:"name" maxLength:"300"`
+}
+
+// List returns services, newest first.
+func List(ctx context.Context, q postgres.Querier, filter Filter, request page.Request) (page.Page[Service], error) {
+	before, err := request.Before()
+	if err != nil {
+		return page.Page[Service]{}, err
+	}
+	rows, err := store.New(q).ServiceList(ctx, store.ServiceListParams{
+		Before: before, OfCustomer: string(filter.Customer), Kind: string(filter.Kind), State: string(filter.State),
+		Names: catalog.Spellings(filter.Name), RowLimit: request.Fetch(),
+	})
+	return page.Of(request, rows, fromRow, func(s Service) string { return string(s.ID) }), err
+}
+
+func fromRow(row store.Service) Service {
+	return Service{
+		ID: row.ID, Customer: row.CustomerID, Kind: catalog.Kind(row.Kind), Name: row.Name, SKU: row.Sku,
+		Supplier: row.Supplier, ResourceID: row.ResourceID, State: State(row.State), Quantity: row.Quantity,
+		Period: catalog.Period(row.Period), BillingDay: row.BillingDay, PaidThrough: row.PaidThrough, AutoRenew: row.AutoRenew,
+		ExpiresAt: postgres.Time(row.ExpiresAt), CreatedAt: row.CreatedAt, EndedAt: postgres.Time(row.EndedAt),
+	}
+}

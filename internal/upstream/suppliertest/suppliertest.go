@@ -35,6 +35,8 @@ type Harness[F http.Handler] struct {
 	Webhook func(t *testing.T, fake F) upstream.Inbound
 	// WebhookSigned means that a webhook's body is signed, so a change shows.
 	WebhookSigned bool
+	// NoResourceIDs means that the supplier knows resources by name alone.
+	NoResourceIDs bool
 
 	Cases []Case[F]
 }

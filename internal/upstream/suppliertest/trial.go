@@ -114,7 +114,7 @@ func (x *trial[F]) fulfil(result upstream.Result) {
 	require.Zero(x.t, result.Duplicates)
 	if x.request.Action.Acquires() {
 		require.NotNil(x.t, result.Resource, "a purchase must name its resource")
-		require.NotEmpty(x.t, result.Resource.ID)
+		require.True(x.t, result.Resource.ID != "" || x.harness.NoResourceIDs, "a resource must have an id")
 	}
 	if !x.sample.NoCall {
 		require.Equal(x.t, 1, x.effects(), "effects at the supplier")

@@ -38,7 +38,7 @@ func (s *supplier) acquire(ctx context.Context, req upstream.Request) (upstream.
 	// A name that is taken gets the same 400 as any other mistake.
 	if req.Action == catalog.Purchase && upstream.FromError(err).Code == upstream.CodeInvalidRequest {
 		if free, unchecked := s.unregistered(ctx, req.Name); unchecked == nil && !free {
-			return upstream.Refused.Because(upstream.CodeNotAvailable, "%s is not available", req.Name), nil
+			return upstream.Refused.Because(upstream.CodeNotAvailable, "the domain is not available"), nil
 		}
 	}
 	return result, err
@@ -56,11 +56,11 @@ func (s *supplier) findAcquisition(ctx context.Context, req upstream.Request) (u
 		// A domain that the token may not see is also "not found".
 		paid, err := s.charged(ctx, req)
 		if paid {
-			return upstream.Conflict.Because("charged_but_missing", "DNSimple charged for %s, but does not show it in the account", req.Name), nil
+			return upstream.Conflict.Because("charged_but_missing", "DNSimple charged for the domain, but does not show it in the account"), nil
 		}
-		return upstream.Absent.Because("", "the account has neither %s nor a charge for it", req.Name), err
+		return upstream.Absent.Because("", "the account has neither the domain nor a charge for it"), err
 	case !found.held():
-		return upstream.Unknown.Because("hosted", "%s is in the account but not registered: an order may be under way, or cancelled", req.Name), nil
+		return upstream.Unknown.Because("hosted", "the domain is in the account but not registered: an order may be under way, or cancelled"), nil
 	}
 	buyer, err := s.orderOf(ctx, found.RegistrantID)
 	switch {
@@ -69,7 +69,7 @@ func (s *supplier) findAcquisition(ctx context.Context, req upstream.Request) (u
 	case buyer == req.Reference:
 		return s.priced(ctx, req, s.finish(ctx, req, found)), nil
 	case buyer != "":
-		return upstream.Absent.Because("", "%s has the registrant of another order, %s", req.Name, buyer), nil
+		return upstream.Absent.Because("", "the domain has the registrant of another order, %s", buyer), nil
 	}
-	return upstream.Conflict.Because("other_registrant", "%s is registered in the account, to a contact that no order made", req.Name), nil
+	return upstream.Conflict.Because("other_registrant", "the domain is registered in the account, to a contact that no order made"), nil
 }

@@ -18,8 +18,8 @@ type priority int
 const (
 	forLookUps  priority = 0  // money is held, and may have been spent
 	forOrders   priority = 5  // leaves enough to finish what has been sent
-	forListings priority = 25 // inventory and charges
-	forBrowsing priority = 50 // searches and quotes, which any visitor can cause
+	forListings priority = 25 // inventory, charges and quotes
+	forSearches priority = 50 // any visitor can cause these
 )
 
 // budget is what is left of the account's hourly allowance. Every reply states

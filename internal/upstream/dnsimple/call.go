@@ -134,7 +134,8 @@ func unreadable(format string, args ...any) error {
 // classify says what an error reply shows. DNSimple has no error codes, so where
 // one status has several meanings only the wording tells them apart.
 func (s *supplier) classify(reply *sdk.ErrorResponse) upstream.Result {
-	status, text := reply.HTTPResponse.StatusCode, describe(reply)
+	// The text stays whole until the step scrubs it: cut short, a secret would not be recognised.
+	status, text := reply.HTTPResponse.StatusCode, strings.ReplaceAll(describe(reply), string(s.Token), "[token]")
 	says := func(words string) bool { return strings.Contains(strings.ToLower(text), words) }
 	switch {
 	case reply.Message == "": // not DNSimple's own error, so who knows what became of the call

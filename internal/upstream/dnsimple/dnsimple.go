@@ -121,7 +121,7 @@ func (s *supplier) Inspect(ctx context.Context, req upstream.Request) upstream.R
 	return s.step(ctx, req, forOrders, func(ctx context.Context, req upstream.Request) (upstream.Result, error) {
 		found, err := s.domain(ctx, req.Name)
 		if err != nil || !found.held() {
-			return upstream.Absent.Because("", "%s is not registered in the account", req.Name), err
+			return upstream.Absent.Because("", "the domain is not registered in the account"), err
 		}
 		seen := found.result(upstream.Seen)
 		if req.Action == catalog.TransferOut {
@@ -183,8 +183,7 @@ func (s *supplier) step(ctx context.Context, req upstream.Request, use priority,
 	if err != nil {
 		result = upstream.FromError(err)
 	}
-	result.Message = s.scrub(result.Message, req.Details)
-	return result
+	return result.Scrubbed(req.Details, string(s.Token))
 }
 
 // unspent is the error of a free call that came before anything was ordered.

@@ -61,9 +61,9 @@ func (s *supplier) domain(ctx context.Context, name string) (*domain, error) {
 	case err != nil:
 		return nil, err
 	case !strings.EqualFold(found.Name, name):
-		return nil, unreadable("the reply is not about %s", name)
+		return nil, unreadable("the reply is not about the domain")
 	case found.held() && found.ExpiresAt.IsZero():
-		return nil, unreadable("%s has no expiry", name)
+		return nil, unreadable("the domain has no expiry")
 	}
 	return &found, found.check()
 }
@@ -72,7 +72,7 @@ func (s *supplier) domain(ctx context.Context, name string) (*domain, error) {
 func (s *supplier) heldDomain(ctx context.Context, name string) (*domain, error) {
 	found, err := s.domain(ctx, name)
 	if err == nil && !found.held() {
-		err = upstream.Refused.Because(codeNotFound, "%s is not registered in the DNSimple account", name).Err()
+		err = upstream.Refused.Because(codeNotFound, "the domain is not registered in the DNSimple account").Err()
 	}
 	return found, err
 }
@@ -135,7 +135,7 @@ func (s *supplier) lock(ctx context.Context, method, name string) (bool, error) 
 		return false, err
 	}
 	if reply.Enabled == nil {
-		return false, unreadable("the reply does not say whether %s is locked", name)
+		return false, unreadable("the reply does not say whether the domain is locked")
 	}
 	return *reply.Enabled, nil
 }

@@ -23,7 +23,7 @@ func codeEmailed() upstream.Result {
 func (s *supplier) findTransferOut(ctx context.Context, req upstream.Request) (upstream.Result, error) {
 	found, err := s.domain(ctx, req.Name)
 	if err != nil || !found.held() {
-		return gone(req), err
+		return gone(), err
 	}
 	now, err := s.lockMemo(ctx, req.Name)
 	if req.Baseline != nil && req.Baseline.Memo == memoLocked && now != memoLocked {
@@ -50,7 +50,7 @@ func (s *supplier) findStopRenewal(ctx context.Context, req upstream.Request) (u
 	found, err := s.domain(ctx, req.Name)
 	switch {
 	case err != nil || !found.held():
-		return gone(req), err
+		return gone(), err
 	case found.AutoRenew:
 		return upstream.Absent.Because("", "auto-renewal is still on"), nil
 	}

@@ -60,7 +60,7 @@ func (s *supplier) readOrder(ctx context.Context, req upstream.Request) (upstrea
 	if strconv.FormatInt(found.ID, 10) != req.SupplierOrderID {
 		return upstream.Result{}, unreadable("the reply is not about order %s", req.SupplierOrderID)
 	}
-	return s.priced(ctx, req, s.follow(ctx, req, found)), nil
+	return s.follow(ctx, req, found), nil
 }
 
 // follow turns DNSimple's record into an outcome, and finishes a done order.
@@ -93,7 +93,7 @@ func (s *supplier) collect(ctx context.Context, req upstream.Request, o order) u
 	case err != nil:
 		return unfinished("read the domain", err)
 	case !found.held(), req.Action == catalog.Renew && yearsAdded(req, found) == 0:
-		return upstream.Pending.Because(codeFinishing, "DNSimple has completed the order, but %s does not show it yet", req.Name)
+		return upstream.Pending.Because(codeFinishing, "DNSimple has completed the order, but the domain does not show it yet")
 	}
 	return s.finish(ctx, req, found)
 }
@@ -146,11 +146,11 @@ func unfinished(task string, err error) upstream.Result {
 }
 
 func wrongTerm(req upstream.Request, years int) upstream.Result {
-	return upstream.Conflict.Because("wrong_term", "the order is for %d years of %s, but DNSimple shows %d", req.Periods, req.Name, years)
+	return upstream.Conflict.Because("wrong_term", "the order is for %d years, but DNSimple shows %d", req.Periods, years)
 }
 
-// priced gives a look-up's Fulfilled result today's price as its cost, since
-// DNSimple's orders state none. The order is fulfilled with or without it.
+// priced gives today's price as the cost of an order whose reply was lost, since
+// DNSimple's records state none. The outcome stands with or without it.
 func (s *supplier) priced(ctx context.Context, req upstream.Request, result upstream.Result) upstream.Result {
 	if result.Outcome == upstream.Fulfilled {
 		if q, err := s.quote(ctx, req); err == nil {

@@ -51,12 +51,12 @@ func (s *supplier) quote(ctx context.Context, req upstream.Request) (quote, erro
 	}[req.Action]
 	switch {
 	case prices.Premium == nil, yearly == nil && req.Action != catalog.Transfer, yearly != nil && yearly.IsNegative():
-		return quote{}, unreadable("the reply has no price for %s", req.Name)
+		return quote{}, unreadable("the reply has no price for the domain")
 	case yearly == nil:
-		return quote{}, unsupported("DNSimple has no transfer price for %s", req.Name)
+		return quote{}, unsupported("DNSimple has no transfer price for the domain")
 	case *prices.Premium && req.Periods > 1:
 		// It is not documented whether the price to confirm is a year's or the total.
-		return quote{}, unsupported("%s is a premium name: renew it one year at a time", req.Name)
+		return quote{}, unsupported("the domain is a premium name: renew it one year at a time")
 	}
 	return quote{cost: &money.Cost{Money: dollars(*yearly).Times(req.Periods)}, premium: *prices.Premium}, nil
 }
@@ -68,9 +68,9 @@ func (s *supplier) affordable(ctx context.Context, req upstream.Request) (quote,
 	case err != nil:
 		return q, err
 	case q.cost.Exceeds(req.MaxCost):
-		return q, upstream.Refused.Because(upstream.CodePriceChanged, "%s costs more at DNSimple than this order allows", req.Name).Err()
+		return q, upstream.Refused.Because(upstream.CodePriceChanged, "the domain costs more at DNSimple than this order allows").Err()
 	case q.premium && (req.MaxCost == nil || req.MaxCost.Currency != q.cost.Currency):
-		return q, upstream.Refused.Because(upstream.CodePriceChanged, "%s is a premium name, and the product has no max_cost in USD", req.Name).Err()
+		return q, upstream.Refused.Because(upstream.CodePriceChanged, "the domain is a premium name, and the product has no max_cost in USD").Err()
 	}
 	return q, nil
 }

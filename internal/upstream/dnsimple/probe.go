@@ -10,9 +10,6 @@ import (
 	"strings"
 
 	sdk "github.com/dnsimple/dnsimple-go/v9/dnsimple"
-
-	"github.com/holdfast/holdfast/internal/catalog"
-	"github.com/holdfast/holdfast/internal/upstream"
 )
 
 // Probe implements upstream.Prober. It reads all that a look-up needs. Whether
@@ -21,13 +18,13 @@ func (s *supplier) Probe(ctx context.Context) error {
 	who, err := get[sdk.WhoamiData](ctx, s, "/whoami")
 	switch {
 	case err != nil:
-		return s.explain("check the token", err)
+		return cannot("check the token", err)
 	case who.Account != nil && strconv.FormatInt(who.Account.ID, 10) != s.AccountID:
 		return fmt.Errorf("account_id: the token is for account %d, not %s", who.Account.ID, s.AccountID)
 	}
 	readable := func(what string, path ...string) error {
 		_, err := get[[]json.RawMessage](ctx, s, s.route(path...)+"?per_page=1")
-		return s.explain("read the account's "+what, err)
+		return cannot("read the account's "+what, err)
 	}
 	return errors.Join(
 		readable("domains", "domains"),
@@ -45,7 +42,7 @@ func (s *supplier) probeWebhook(ctx context.Context) error {
 		SuppressedAt string `json:"suppressed_at"`
 	}](ctx, s, s.route("webhooks"))
 	if err != nil {
-		return s.explain("read the account's webhooks", err)
+		return cannot("read the account's webhooks", err)
 	}
 	problem := errors.New("webhook_secrets: the account has no webhook at " + cmp.Or(s.webhookURL, "this server") + "/ followed by one of these")
 	for _, hook := range hooks {
@@ -62,11 +59,9 @@ func (s *supplier) probeWebhook(ctx context.Context) error {
 	return problem
 }
 
-func (s *supplier) explain(task string, err error) error {
+func cannot(task string, err error) error {
 	if err == nil {
 		return nil
 	}
-	result := upstream.FromError(err)
-	result.Message = s.scrub(result.Message, catalog.Details{})
-	return fmt.Errorf("cannot %s: %w", task, result.Err())
+	return fmt.Errorf("cannot %s: %w", task, err)
 }

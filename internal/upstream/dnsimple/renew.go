@@ -24,8 +24,8 @@ func (s *supplier) renew(ctx context.Context, req upstream.Request) (upstream.Re
 		return upstream.Result{}, unspent(err)
 	}
 	if yearsAdded(req, found) != 0 {
-		return upstream.Refused.Because("expiry_changed", "the expiry of %s has moved to %s since the renewal was ordered",
-			req.Name, found.ExpiresAt.Format(time.DateOnly)), nil
+		return upstream.Refused.Because("expiry_changed", "the expiry has moved to %s since the renewal was ordered",
+			found.ExpiresAt.Format(time.DateOnly)), nil
 	}
 	return s.place(ctx, req, q, sdk.RenewDomainInput{Period: req.Periods, PremiumPrice: q.confirmation()})
 }
@@ -39,7 +39,7 @@ func (s *supplier) findRenewal(ctx context.Context, req upstream.Request) (upstr
 		return upstream.Result{}, err
 	}
 	if !found.held() {
-		return upstream.Conflict.Because(codeNotFound, "%s is no longer registered in the account", req.Name), nil
+		return upstream.Conflict.Because(codeNotFound, "the domain is no longer registered in the account"), nil
 	}
 	switch years := yearsAdded(req, found); years {
 	case req.Periods:

@@ -13,7 +13,7 @@ import (
 
 // Search implements upstream.Searcher, for exactly the name that is asked about.
 func (s *supplier) Search(ctx context.Context, query upstream.Query) ([]upstream.Offer, error) {
-	offer, err := s.Price(ctx, upstream.Request{Action: catalog.Purchase, Kind: query.Kind, Name: query.Text, Periods: 1})
+	offer, err := s.price(ctx, forSearches, upstream.Request{Action: catalog.Purchase, Kind: query.Kind, Name: query.Text, Periods: 1})
 	if err != nil {
 		return nil, err
 	}
@@ -23,10 +23,14 @@ func (s *supplier) Search(ctx context.Context, query upstream.Query) ([]upstream
 // Price implements upstream.Pricer. What Send would refuse for its TLD or its
 // term is not available.
 func (s *supplier) Price(ctx context.Context, req upstream.Request) (upstream.Offer, error) {
+	return s.price(ctx, forListings, req)
+}
+
+func (s *supplier) price(ctx context.Context, use priority, req upstream.Request) (upstream.Offer, error) {
 	if req.Kind != catalog.Domain || !req.Action.Acquires() && req.Action != catalog.Renew {
 		return upstream.Offer{}, upstream.ErrUnsupported
 	}
-	if err := s.budget.admit(forBrowsing); err != nil {
+	if err := s.budget.admit(use); err != nil {
 		return upstream.Offer{}, err
 	}
 	offer, err := s.offer(ctx, req)
@@ -47,7 +51,7 @@ func (s *supplier) offer(ctx context.Context, req upstream.Request) (upstream.Of
 	}
 	free, err := s.unregistered(ctx, req.Name)
 	if refused(err) { // the registry could not be asked, which is no answer either way
-		return offer, upstream.Unknown.Because("not_checked", "DNSimple could not check %s", req.Name).Err()
+		return offer, upstream.Unknown.Because("not_checked", "DNSimple could not check the domain").Err()
 	}
 	if err != nil {
 		return offer, err
@@ -67,7 +71,7 @@ func (s *supplier) unregistered(ctx context.Context, name string) (bool, error) 
 		return false, err
 	}
 	if check.Available == nil {
-		return false, unreadable("the reply does not say whether %s is available", name)
+		return false, unreadable("the reply does not say whether the domain is available")
 	}
 	return *check.Available, nil
 }

@@ -88,7 +88,7 @@ func followChange(change sdk.RegistrantChange, d *domain) (result upstream.Resul
 func (s *supplier) findUpdate(ctx context.Context, req upstream.Request) (upstream.Result, error) {
 	found, err := s.domain(ctx, req.Name)
 	if err != nil || !found.held() {
-		return gone(req), err
+		return gone(), err
 	}
 	if req.Details.Registrant != nil {
 		return s.findRegistrantChange(ctx, req, found)
@@ -137,6 +137,6 @@ func (s *supplier) findRegistrantChange(ctx context.Context, req upstream.Reques
 
 // gone is the look-up of a free action on a domain that has left. Sent afresh,
 // the action is refused for that reason.
-func gone(req upstream.Request) upstream.Result {
-	return upstream.Absent.Because(codeNotFound, "%s is not registered in the account", req.Name)
+func gone() upstream.Result {
+	return upstream.Absent.Because(codeNotFound, "the domain is not registered in the account")
 }

@@ -87,6 +87,8 @@ func (s *supplier) charges(ctx context.Context, use priority, from, to time.Time
 	}
 }
 
+const chargeWindow = 24 * time.Hour
+
 // charged reports whether DNSimple took and kept money for this action on this
 // name in the day after it was first sent. Later charges are likelier to be
 // another order's, and reading them all would drain the request budget.
@@ -101,7 +103,7 @@ func (s *supplier) charged(ctx context.Context, req upstream.Request) (bool, err
 		from = sent.Truncate(time.Second)
 	}
 	var kept decimal.Decimal
-	for line, err := range s.charges(ctx, forLookUps, from, sent.Add(24*time.Hour)) {
+	for line, err := range s.charges(ctx, forLookUps, from, sent.Add(chargeWindow)) {
 		if err != nil {
 			return false, err
 		}

@@ -170,6 +170,19 @@ func TestRenewalIsJudgedByItsExpiry(t *testing.T) {
 	w.lookUp(lost, upstream.Conflict)
 }
 
+func TestLateRenewalThatMayBeAnothersIsMarked(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, fake.Behaviour{})
+	lost := w.order(catalog.Renew)
+	w.clock.Advance(3 * 24 * time.Hour)
+	later := lost
+	later.FirstSentAt = w.clock.Now()
+	w.sendAndLose(later)
+	w.clock.Advance(3 * 24 * time.Hour)
+	require.Equal(t, "renewed_later", w.lookUp(lost, upstream.Fulfilled).Code)
+	require.Empty(t, w.lookUp(later, upstream.Fulfilled).Code)
+}
+
 func TestDomainRenewedSinceItsBaselineIsNotRenewedAgain(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, fake.Behaviour{})

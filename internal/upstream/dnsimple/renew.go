@@ -43,7 +43,7 @@ func (s *supplier) findRenewal(ctx context.Context, req upstream.Request) (upstr
 	}
 	switch years := yearsAdded(req, found); years {
 	case req.Periods:
-		return s.priced(ctx, req, s.finish(ctx, req, found)), nil
+		return s.qualified(ctx, req, s.priced(ctx, req, s.finish(ctx, req, found))), nil
 	case 0:
 		paid, err := s.charged(ctx, req)
 		if paid {
@@ -53,6 +53,19 @@ func (s *supplier) findRenewal(ctx context.Context, req upstream.Request) (upstr
 	default:
 		return wrongTerm(req, years), nil
 	}
+}
+
+// qualified warns whoever reads a late finding that it may be another renewal's
+// work. It cannot be ruled out as this one's, which may simply have been slow.
+func (s *supplier) qualified(ctx context.Context, req upstream.Request, result upstream.Result) upstream.Result {
+	if result.Outcome != upstream.Fulfilled || s.clock.Now().Sub(req.FirstSentAt) < chargeWindow {
+		return result
+	}
+	if paid, err := s.charged(ctx, req); err == nil && !paid {
+		result.Code = "renewed_later"
+		result.Message = "the expiry has moved, but nothing was charged within a day of this order: a later renewal may have moved it"
+	}
+	return result
 }
 
 // yearsAdded is how far the expiry has moved since before the order. It rounds,

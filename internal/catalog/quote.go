@@ -136,8 +136,8 @@ func GetQuotes(ctx context.Context, q postgres.Querier, ids []id.Quote) (map[id.
 // PruneQuotes deletes the quotes that expired more than a month ago.
 func PruneQuotes(ctx context.Context, db *postgres.DB) error {
 	now, err := db.Now(ctx)
-	for deleted := int64(1); err == nil && deleted > 0; {
-		deleted, err = store.New(db).QuotePrune(ctx, now.AddDate(0, -1, 0))
+	if err != nil {
+		return err
 	}
-	return err
+	return postgres.Drain(func() (int64, error) { return store.New(db).QuotePrune(ctx, now.AddDate(0, -1, 0)) })
 }

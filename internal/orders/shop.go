@@ -6,11 +6,25 @@ import (
 	"errors"
 	"time"
 
+	"github.com/holdfast/holdfast/internal/access"
 	"github.com/holdfast/holdfast/internal/catalog"
 	"github.com/holdfast/holdfast/internal/platform/fault"
+	"github.com/holdfast/holdfast/internal/platform/postgres"
 	"github.com/holdfast/holdfast/internal/services"
 	"github.com/holdfast/holdfast/internal/upstream"
 )
+
+// PutProduct creates or changes a product of a configured supplier.
+func (e *Engine) PutProduct(ctx context.Context, tx *postgres.Tx, by access.Decision, sku string, definition catalog.ProductDefinition) (catalog.Product, error) {
+	product, err := definition.Parse(sku)
+	if err != nil {
+		return product, err
+	}
+	if _, configured := e.Suppliers[product.Supplier]; !configured {
+		return product, fault.Invalid("supplier", "no supplier named %.64q is configured", product.Supplier)
+	}
+	return product, catalog.Put(ctx, tx, by, product)
+}
 
 // Appraise prices an item for a quote, after asking the supplier, where it can
 // tell, whether the name can be had within the product's ceiling.

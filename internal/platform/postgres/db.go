@@ -105,3 +105,12 @@ func Time(column *time.Time) time.Time {
 func Text(text string, limit int) string {
 	return strings.ReplaceAll(strings.ToValidUTF8(text[:min(len(text), limit)], ""), "\x00", "")
 }
+
+// Drain repeats a bounded step, such as a DELETE with a LIMIT, until it touches no row.
+func Drain(step func() (rows int64, err error)) error {
+	for {
+		if rows, err := step(); err != nil || rows == 0 {
+			return err
+		}
+	}
+}

@@ -14,6 +14,8 @@ const (
 	maxMessage = 500
 	// Anything shorter is part of most sentences, and identifies nobody.
 	minPersonal = 3
+	// Anything shorter turns up inside other words, so it counts only as a whole one.
+	minFragment = 6
 )
 
 // Scrubbed makes a result that quotes a supplier fit for a timeline. Suppliers
@@ -25,8 +27,8 @@ func (r Result) Scrubbed(details catalog.Details, credentials ...string) Result 
 		return r
 	}
 	secrets := append([]string{details.AuthCode}, credentials...)
-	// A code is the adapter's or the supplier's vocabulary, and callers act on
-	// it, so a registrant called Val must not hide invalid_request.
+	// Callers act on the code, so a company called Limited must not hide
+	// rate_limited. Prose or an address in its place is withheld anyway.
 	if quotesAny(r.Code, secrets) || strings.ContainsAny(r.Code, " @") {
 		r.Code = "withheld"
 	}
@@ -51,22 +53,23 @@ func personal(details catalog.Details) []string {
 // quotesAny compares letters and digits alone, because a supplier may write
 // +31612345678 as +31.612345678, or change the case.
 func quotesAny(text string, values []string) bool {
-	bare := lettersAndDigits(text)
+	said := words(text)
+	joined, spaced := strings.Join(said, ""), " "+strings.Join(said, " ")+" "
 	return slices.ContainsFunc(values, func(value string) bool {
-		if core := lettersAndDigits(value); core != "" {
-			return strings.Contains(bare, core)
+		parts := words(value)
+		switch core := strings.Join(parts, ""); {
+		case core == "":
+			return value != "" && strings.Contains(text, value)
+		case len(core) < minFragment:
+			return strings.Contains(spaced, " "+strings.Join(parts, " ")+" ")
+		default:
+			return strings.Contains(joined, core)
 		}
-		return value != "" && strings.Contains(text, value)
 	})
 }
 
-func lettersAndDigits(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return unicode.ToLower(r)
-		}
-		return -1
-	}, text)
+func words(text string) []string {
+	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
 
 func oneLine(text string, limit int) string {

@@ -135,10 +135,10 @@ func namesAnother(given, ours string) bool {
 func (o order) read() upstream.Result {
 	result := upstream.Result{SupplierOrderID: string(o.ID.value)}
 	failure := o.Failure.value
-	switch {
-	case o.State == "pending":
+	switch o.State {
+	case "pending":
 		result.Outcome = upstream.Pending
-	case o.State == "fulfilled":
+	case "fulfilled":
 		result.Outcome, result.Cost = upstream.Fulfilled, o.Cost.value.price()
 		if result.Cost == nil && o.Cost != (optional[amount]{}) {
 			result.Code, result.Message = "unreadable_cost", "the supplier's cost cannot be read, so it is not known"
@@ -146,7 +146,7 @@ func (o order) read() upstream.Result {
 		if o.Resource.value != (resource{}) {
 			result.Resource = new(o.Resource.value.read())
 		}
-	case o.State == "failed":
+	case "failed":
 		result.Outcome, result.Code, result.Message = upstream.Failed, cmp.Or(failure.Code.value, "supplier_failed"), failure.Message.value
 		if result.Code == codeChargeInDoubt {
 			result.Outcome = upstream.Unknown

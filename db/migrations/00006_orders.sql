@@ -10,6 +10,9 @@ CREATE TABLE services (
     resource_id  text COLLATE "C" NOT NULL,
     state        text NOT NULL CHECK (state IN ('active', 'past_due', 'suspended', 'ended')),
     quantity     integer NOT NULL CHECK (quantity > 0),
+    scheduled_quantity integer NOT NULL CHECK (scheduled_quantity >= 0), -- from the next renewal; 0 for no change
+    currency     text NOT NULL,
+    price        numeric CHECK (price > 0), -- its own renewal price, in place of the product's
     period       text NOT NULL,
     billing_day  integer NOT NULL CHECK (billing_day BETWEEN 1 AND 31),
     paid_through date NOT NULL,

@@ -1,20 +1,22 @@
 -- name: ServiceInsert :exec
 INSERT INTO services (id, customer_id, kind, name, sku, supplier, resource_id, state, quantity, period, billing_day,
-                      paid_through, auto_renew, expires_at, created_at)
+                      paid_through, auto_renew, currency, price, scheduled_quantity, expires_at, created_at)
 SELECT unnest(@ids::text[]), unnest(@customer_ids::text[]), unnest(@kinds::text[]), unnest(@names::text[]),
        unnest(@skus::text[]), unnest(@suppliers::text[]), unnest(@resource_ids::text[]), unnest(@states::text[]),
        unnest(@quantities::int[]), unnest(@periods::text[]), unnest(@billing_days::int[]), unnest(@paid_through::date[]),
-       unnest(@auto_renew::boolean[]), nullif(unnest(@expires_at::timestamptz[]), '0001-01-01Z'), @created_at;
+       unnest(@auto_renew::boolean[]), unnest(@currencies::text[]), nullif(unnest(@prices::numeric[]), 0), 0,
+       nullif(unnest(@expires_at::timestamptz[]), '0001-01-01Z'), @created_at;
 
 -- name: ServiceUpdate :exec
 UPDATE services s
 SET resource_id = u.resource_id, state = u.state, quantity = u.quantity, billing_day = u.billing_day,
     paid_through = u.paid_through, auto_renew = u.auto_renew, expires_at = nullif(u.expires_at, '0001-01-01Z'),
-    ended_at = nullif(u.ended_at, '0001-01-01Z')
+    ended_at = nullif(u.ended_at, '0001-01-01Z'), price = nullif(u.price, 0), scheduled_quantity = u.scheduled_quantity
 FROM (SELECT unnest(@ids::text[]) AS id, unnest(@resource_ids::text[]) AS resource_id, unnest(@states::text[]) AS state,
              unnest(@quantities::int[]) AS quantity, unnest(@billing_days::int[]) AS billing_day,
              unnest(@paid_through::date[]) AS paid_through, unnest(@auto_renew::boolean[]) AS auto_renew,
-             unnest(@expires_at::timestamptz[]) AS expires_at, unnest(@ended_at::timestamptz[]) AS ended_at) u
+             unnest(@expires_at::timestamptz[]) AS expires_at, unnest(@ended_at::timestamptz[]) AS ended_at,
+             unnest(@prices::numeric[]) AS price, unnest(@scheduled_quantities::int[]) AS scheduled_quantity) u
 WHERE s.id = u.id;
 
 -- name: ServiceGet :one

@@ -28,7 +28,9 @@ var statuses = map[fault.Kind]int{
 }
 
 // stored reports whether an error is the final answer under its idempotency key.
-func stored(err error) bool { return fault.Is(err, fault.KindUnfunded) || fault.Is(err, fault.KindRefused) }
+func stored(err error) bool {
+	return fault.Is(err, fault.KindUnfunded) || fault.Is(err, fault.KindRefused)
+}
 
 const problemType = "application/problem+json"
 

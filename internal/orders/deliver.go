@@ -59,7 +59,7 @@ func (s *settlement) create(r *record, resource upstream.Resource) {
 	service := services.Service{
 		ID: id.New[id.Service](), Customer: r.Customer, Kind: r.Kind, Name: r.Name, SKU: r.SKU, Supplier: r.Supplier,
 		ResourceID: resource.ID, State: services.Active, Quantity: r.Quantity, Period: r.Period, BillingDay: billingDay,
-		PaidThrough: r.PeriodEnd, AutoRenew: true, ExpiresAt: resource.ExpiresAt.UTC(), CreatedAt: s.tx.Now,
+		Currency: r.Currency, PaidThrough: r.PeriodEnd, AutoRenew: true, ExpiresAt: resource.ExpiresAt.UTC(), CreatedAt: s.tx.Now,
 	}
 	r.Service = service.ID
 	s.newServices = append(s.newServices, service)

@@ -39,6 +39,16 @@ type Draft struct {
 	Automatic      bool
 }
 
+// On returns a draft of an action that costs nothing, on a service that the
+// caller has locked. For one that costs money, go on to fill in its price.
+func On(service services.Service, product catalog.Product, action catalog.Action) Draft {
+	nothing := money.Zero(service.Currency)
+	return Draft{
+		Action: action, Customer: service.Customer, Product: product, Name: service.Name,
+		Periods: 1, Quantity: service.Quantity, Service: &service, Net: nothing, Tax: nothing,
+	}
+}
+
 // Placed is an accepted order, or the fault that refused it.
 type Placed struct {
 	Order Order
@@ -107,6 +117,9 @@ func (e *Engine) admit(tx *postgres.Tx, draft Draft, subjects subjects, book *wa
 	}
 	request := r.request()
 	request.Details = draft.Details
+	if draft.Service != nil && draft.Service.State == services.Ended {
+		return nil, fault.Refused("service_ended", "service %s has ended", r.Service)
+	}
 	if err := cmp.Or(subjects.check(r.Order), link.Adapter.Check(request)); err != nil {
 		return nil, err
 	}

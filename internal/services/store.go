@@ -4,7 +4,9 @@ import (
 	"context"
 
 	"github.com/holdfast/holdfast/internal/catalog"
+	"github.com/holdfast/holdfast/internal/platform/fault"
 	"github.com/holdfast/holdfast/internal/platform/id"
+	"github.com/holdfast/holdfast/internal/platform/money"
 	"github.com/holdfast/holdfast/internal/platform/page"
 	"github.com/holdfast/holdfast/internal/platform/postgres"
 	"github.com/holdfast/holdfast/internal/services/internal/store"
@@ -26,6 +28,8 @@ func Insert(ctx context.Context, tx *postgres.Tx, all []Service) error {
 		rows.ResourceIds = append(rows.ResourceIds, s.ResourceID)
 		rows.States = append(rows.States, string(s.State))
 		rows.Quantities = append(rows.Quantities, s.Quantity)
+		rows.Currencies = append(rows.Currencies, string(s.Currency))
+		rows.Prices = append(rows.Prices, s.Price.Amount)
 		rows.Periods = append(rows.Periods, string(s.Period))
 		rows.BillingDays = append(rows.BillingDays, s.BillingDay)
 		rows.PaidThrough = append(rows.PaidThrough, s.PaidThrough)
@@ -51,6 +55,8 @@ func Save(ctx context.Context, tx *postgres.Tx, all ...Service) error {
 		rows.AutoRenew = append(rows.AutoRenew, s.AutoRenew)
 		rows.ExpiresAt = append(rows.ExpiresAt, s.ExpiresAt)
 		rows.EndedAt = append(rows.EndedAt, s.EndedAt)
+		rows.Prices = append(rows.Prices, s.Price.Amount)
+		rows.ScheduledQuantities = append(rows.ScheduledQuantities, s.ScheduledQuantity)
 	}
 	return store.New(tx).ServiceUpdate(ctx, rows)
 }
@@ -73,6 +79,15 @@ func Lock(ctx context.Context, tx *postgres.Tx, ids ...id.Service) (map[id.Servi
 		found[row.ID] = fromRow(row)
 	}
 	return found, err
+}
+
+// LockOne is Lock for a service that must exist.
+func LockOne(ctx context.Context, tx *postgres.Tx, service id.Service) (Service, error) {
+	found, err := Lock(ctx, tx, service)
+	if err == nil && len(found) == 0 {
+		err = fault.NotFound("service", service)
+	}
+	return found[service], err
 }
 
 // Live returns the services with the given names that have not ended.
@@ -112,6 +127,7 @@ func fromRow(row store.Service) Service {
 		ID: row.ID, Customer: row.CustomerID, Kind: catalog.Kind(row.Kind), Name: row.Name, SKU: row.Sku,
 		Supplier: row.Supplier, ResourceID: row.ResourceID, State: State(row.State), Quantity: row.Quantity,
 		Period: catalog.Period(row.Period), BillingDay: row.BillingDay, PaidThrough: row.PaidThrough, AutoRenew: row.AutoRenew,
+		ScheduledQuantity: row.ScheduledQuantity, Currency: row.Currency, Price: money.New(row.Price.Decimal, row.Currency),
 		ExpiresAt: postgres.Time(row.ExpiresAt), CreatedAt: row.CreatedAt, EndedAt: postgres.Time(row.EndedAt),
 	}
 }

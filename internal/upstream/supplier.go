@@ -77,7 +77,8 @@ type Request struct {
 	// Refused with CodePriceChanged. Unless the product names a ceiling it is our
 	// own net price, in the customer's currency. Where it cannot be compared
 	// with the cost, only a name at the supplier's ordinary price may be bought.
-	// It is nil for an action that costs nothing.
+	// It is nil for an action that costs nothing, and does not stop a renewal
+	// that the supplier charges for anyway.
 	MaxCost *money.Cost
 
 	// What we hold, for an action on a service.

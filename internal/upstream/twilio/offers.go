@@ -35,7 +35,7 @@ func (s *supplier) Search(ctx context.Context, query upstream.Query) ([]upstream
 	}
 	digits := strings.TrimPrefix(query.Text, "+")
 	if !searchable.MatchString(digits) {
-		return nil, fault.Invalid("q", "must be 2 to 16 digits that the number should contain, or empty")
+		return nil, fault.Invalid("name", "must be 2 to 16 digits that the number should contain, or empty")
 	}
 	rent, err := s.rent(ctx, query.Country, sold)
 	if err != nil || rent == nil {

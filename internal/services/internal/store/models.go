@@ -9,23 +9,28 @@ import (
 
 	"github.com/holdfast/holdfast/internal/platform/clock"
 	"github.com/holdfast/holdfast/internal/platform/id"
+	"github.com/holdfast/holdfast/internal/platform/money"
+	"github.com/shopspring/decimal"
 )
 
 type Service struct {
-	ID          id.Service
-	CustomerID  id.Customer
-	Kind        string
-	Name        string
-	Sku         string
-	Supplier    string
-	ResourceID  string
-	State       string
-	Quantity    int
-	Period      string
-	BillingDay  int
-	PaidThrough clock.Date
-	AutoRenew   bool
-	ExpiresAt   *time.Time
-	CreatedAt   time.Time
-	EndedAt     *time.Time
+	ID                id.Service
+	CustomerID        id.Customer
+	Kind              string
+	Name              string
+	Sku               string
+	Supplier          string
+	ResourceID        string
+	State             string
+	Quantity          int
+	ScheduledQuantity int
+	Currency          money.Currency
+	Price             decimal.NullDecimal
+	Period            string
+	BillingDay        int
+	PaidThrough       clock.Date
+	AutoRenew         bool
+	ExpiresAt         *time.Time
+	CreatedAt         time.Time
+	EndedAt           *time.Time
 }

@@ -11,10 +11,11 @@ import (
 
 	"github.com/holdfast/holdfast/internal/platform/clock"
 	"github.com/holdfast/holdfast/internal/platform/id"
+	"github.com/shopspring/decimal"
 )
 
 const serviceGet = `-- name: ServiceGet :one
-SELECT id, customer_id, kind, name, sku, supplier, resource_id, state, quantity, period, billing_day, paid_through, auto_renew, expires_at, created_at, ended_at FROM services WHERE id = $1
+SELECT id, customer_id, kind, name, sku, supplier, resource_id, state, quantity, scheduled_quantity, currency, price, period, billing_day, paid_through, auto_renew, expires_at, created_at, ended_at FROM services WHERE id = $1
 `
 
 func (q *Queries) ServiceGet(ctx context.Context, argID id.Service) (Service, error) {
@@ -30,6 +31,9 @@ func (q *Queries) ServiceGet(ctx context.Context, argID id.Service) (Service, er
 		&i.ResourceID,
 		&i.State,
 		&i.Quantity,
+		&i.ScheduledQuantity,
+		&i.Currency,
+		&i.Price,
 		&i.Period,
 		&i.BillingDay,
 		&i.PaidThrough,
@@ -42,7 +46,7 @@ func (q *Queries) ServiceGet(ctx context.Context, argID id.Service) (Service, er
 }
 
 const serviceGetLive = `-- name: ServiceGetLive :many
-SELECT id, customer_id, kind, name, sku, supplier, resource_id, state, quantity, period, billing_day, paid_through, auto_renew, expires_at, created_at, ended_at FROM services WHERE name = ANY($1::text[]) AND state <> 'ended'
+SELECT id, customer_id, kind, name, sku, supplier, resource_id, state, quantity, scheduled_quantity, currency, price, period, billing_day, paid_through, auto_renew, expires_at, created_at, ended_at FROM services WHERE name = ANY($1::text[]) AND state <> 'ended'
 `
 
 func (q *Queries) ServiceGetLive(ctx context.Context, names []string) ([]Service, error) {
@@ -64,6 +68,9 @@ func (q *Queries) ServiceGetLive(ctx context.Context, names []string) ([]Service
 			&i.ResourceID,
 			&i.State,
 			&i.Quantity,
+			&i.ScheduledQuantity,
+			&i.Currency,
+			&i.Price,
 			&i.Period,
 			&i.BillingDay,
 			&i.PaidThrough,
@@ -84,11 +91,12 @@ func (q *Queries) ServiceGetLive(ctx context.Context, names []string) ([]Service
 
 const serviceInsert = `-- name: ServiceInsert :exec
 INSERT INTO services (id, customer_id, kind, name, sku, supplier, resource_id, state, quantity, period, billing_day,
-                      paid_through, auto_renew, expires_at, created_at)
+                      paid_through, auto_renew, currency, price, scheduled_quantity, expires_at, created_at)
 SELECT unnest($1::text[]), unnest($2::text[]), unnest($3::text[]), unnest($4::text[]),
        unnest($5::text[]), unnest($6::text[]), unnest($7::text[]), unnest($8::text[]),
        unnest($9::int[]), unnest($10::text[]), unnest($11::int[]), unnest($12::date[]),
-       unnest($13::boolean[]), nullif(unnest($14::timestamptz[]), '0001-01-01Z'), $15
+       unnest($13::boolean[]), unnest($14::text[]), nullif(unnest($15::numeric[]), 0), 0,
+       nullif(unnest($16::timestamptz[]), '0001-01-01Z'), $17
 `
 
 type ServiceInsertParams struct {
@@ -105,6 +113,8 @@ type ServiceInsertParams struct {
 	BillingDays []int
 	PaidThrough []clock.Date
 	AutoRenew   []bool
+	Currencies  []string
+	Prices      []decimal.Decimal
 	ExpiresAt   []time.Time
 	CreatedAt   time.Time
 }
@@ -124,6 +134,8 @@ func (q *Queries) ServiceInsert(ctx context.Context, arg ServiceInsertParams) er
 		arg.BillingDays,
 		arg.PaidThrough,
 		arg.AutoRenew,
+		arg.Currencies,
+		arg.Prices,
 		arg.ExpiresAt,
 		arg.CreatedAt,
 	)
@@ -131,7 +143,7 @@ func (q *Queries) ServiceInsert(ctx context.Context, arg ServiceInsertParams) er
 }
 
 const serviceList = `-- name: ServiceList :many
-SELECT id, customer_id, kind, name, sku, supplier, resource_id, state, quantity, period, billing_day, paid_through, auto_renew, expires_at, created_at, ended_at FROM services
+SELECT id, customer_id, kind, name, sku, supplier, resource_id, state, quantity, scheduled_quantity, currency, price, period, billing_day, paid_through, auto_renew, expires_at, created_at, ended_at FROM services
 WHERE id < $1::text
   AND ($2::text = '' OR customer_id = $2)
   AND ($3::text = '' OR kind = $3)
@@ -175,6 +187,9 @@ func (q *Queries) ServiceList(ctx context.Context, arg ServiceListParams) ([]Ser
 			&i.ResourceID,
 			&i.State,
 			&i.Quantity,
+			&i.ScheduledQuantity,
+			&i.Currency,
+			&i.Price,
 			&i.Period,
 			&i.BillingDay,
 			&i.PaidThrough,
@@ -194,7 +209,7 @@ func (q *Queries) ServiceList(ctx context.Context, arg ServiceListParams) ([]Ser
 }
 
 const serviceLock = `-- name: ServiceLock :many
-SELECT id, customer_id, kind, name, sku, supplier, resource_id, state, quantity, period, billing_day, paid_through, auto_renew, expires_at, created_at, ended_at FROM services WHERE id = ANY($1::text[]) ORDER BY id FOR NO KEY UPDATE
+SELECT id, customer_id, kind, name, sku, supplier, resource_id, state, quantity, scheduled_quantity, currency, price, period, billing_day, paid_through, auto_renew, expires_at, created_at, ended_at FROM services WHERE id = ANY($1::text[]) ORDER BY id FOR NO KEY UPDATE
 `
 
 func (q *Queries) ServiceLock(ctx context.Context, ids []string) ([]Service, error) {
@@ -216,6 +231,9 @@ func (q *Queries) ServiceLock(ctx context.Context, ids []string) ([]Service, err
 			&i.ResourceID,
 			&i.State,
 			&i.Quantity,
+			&i.ScheduledQuantity,
+			&i.Currency,
+			&i.Price,
 			&i.Period,
 			&i.BillingDay,
 			&i.PaidThrough,
@@ -238,24 +256,27 @@ const serviceUpdate = `-- name: ServiceUpdate :exec
 UPDATE services s
 SET resource_id = u.resource_id, state = u.state, quantity = u.quantity, billing_day = u.billing_day,
     paid_through = u.paid_through, auto_renew = u.auto_renew, expires_at = nullif(u.expires_at, '0001-01-01Z'),
-    ended_at = nullif(u.ended_at, '0001-01-01Z')
+    ended_at = nullif(u.ended_at, '0001-01-01Z'), price = nullif(u.price, 0), scheduled_quantity = u.scheduled_quantity
 FROM (SELECT unnest($1::text[]) AS id, unnest($2::text[]) AS resource_id, unnest($3::text[]) AS state,
              unnest($4::int[]) AS quantity, unnest($5::int[]) AS billing_day,
              unnest($6::date[]) AS paid_through, unnest($7::boolean[]) AS auto_renew,
-             unnest($8::timestamptz[]) AS expires_at, unnest($9::timestamptz[]) AS ended_at) u
+             unnest($8::timestamptz[]) AS expires_at, unnest($9::timestamptz[]) AS ended_at,
+             unnest($10::numeric[]) AS price, unnest($11::int[]) AS scheduled_quantity) u
 WHERE s.id = u.id
 `
 
 type ServiceUpdateParams struct {
-	Ids         []string
-	ResourceIds []string
-	States      []string
-	Quantities  []int
-	BillingDays []int
-	PaidThrough []clock.Date
-	AutoRenew   []bool
-	ExpiresAt   []time.Time
-	EndedAt     []time.Time
+	Ids                 []string
+	ResourceIds         []string
+	States              []string
+	Quantities          []int
+	BillingDays         []int
+	PaidThrough         []clock.Date
+	AutoRenew           []bool
+	ExpiresAt           []time.Time
+	EndedAt             []time.Time
+	Prices              []decimal.Decimal
+	ScheduledQuantities []int
 }
 
 func (q *Queries) ServiceUpdate(ctx context.Context, arg ServiceUpdateParams) error {
@@ -269,6 +290,8 @@ func (q *Queries) ServiceUpdate(ctx context.Context, arg ServiceUpdateParams) er
 		arg.AutoRenew,
 		arg.ExpiresAt,
 		arg.EndedAt,
+		arg.Prices,
+		arg.ScheduledQuantities,
 	)
 	return err
 }

@@ -1,0 +1,41 @@
+// Command api is Holdfast: the server, and the operator's command line.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+type commands struct {
+	Globals
+
+	Demo demoCommand `cmd:"" help:"Try it: a private database, a sandbox supplier and some orders."`
+
+	Serve serveCommand `cmd:"" help:"Migrate, then serve the API and run the workers."`
+
+	Keys keysCommand `cmd:"" help:"Manage API keys."`
+
+	Suppliers suppliersCommand `cmd:"" help:"Work with the configured suppliers."`
+
+	Verify verifyCommand `cmd:"" help:"Recompute every invariant from the stored rows."`
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	var cli commands
+	parsed := kong.Parse(&cli,
+		kong.Name("api"),
+		kong.Description("Holdfast: one intent, one debit, one purchase."),
+		kong.ShortUsageOnError(),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.BindTo(ctx, (*context.Context)(nil)))
+	err := parsed.Run(&cli.Globals)
+	cli.close()
+	parsed.FatalIfErrorf(err)
+}

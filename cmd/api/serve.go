@@ -1,0 +1,23 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net"
+)
+
+type serveCommand struct{}
+
+func (serveCommand) Run(ctx context.Context, g *Globals) error {
+	instance, err := g.app(ctx)
+	if err != nil {
+		return err
+	}
+	public, err := new(net.ListenConfig).Listen(ctx, "tcp", instance.Settings.Listen)
+	if err != nil {
+		return fmt.Errorf("listen: %w", err)
+	}
+	instance.Log.Info("serving", "address", public.Addr().String(), "sandbox", instance.DB.Sandbox, "embedded", g.Embedded != "")
+	defer instance.Log.Info("stopped")
+	return instance.Serve(ctx, public)
+}

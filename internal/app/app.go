@@ -1,0 +1,70 @@
+// Package app wires the packages into one running instance. It holds no rules.
+// It stands apart from cmd/api so that tests run the same wiring.
+package app
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+
+	"github.com/holdfast/holdfast/internal/httpapi"
+	"github.com/holdfast/holdfast/internal/orders"
+	"github.com/holdfast/holdfast/internal/platform/postgres"
+	"github.com/holdfast/holdfast/internal/platform/secrets"
+	"github.com/holdfast/holdfast/internal/upstream"
+	"github.com/holdfast/holdfast/internal/webhooks"
+)
+
+// App is one instance of Holdfast.
+type App struct {
+	Settings Settings
+	DB       *postgres.DB
+	Box      *secrets.Box
+	Log      *slog.Logger
+
+	Suppliers upstream.Suppliers
+	Orders    *orders.Engine
+
+	Receiver *webhooks.Receiver
+}
+
+// New wires an instance to a migrated database. The first instance stamps its
+// mode and key into the database, and a later one with others is refused.
+func New(ctx context.Context, db *postgres.DB, settings Settings, key secrets.Key, log *slog.Logger) (*App, error) {
+	a := &App{Settings: settings, DB: db, Log: log}
+	// Settings first: a start that fails on one must not have stamped anything.
+	mode, err := settings.Mode()
+	if err != nil {
+		return nil, err
+	}
+	if a.Suppliers, err = ConnectSuppliers(settings, db.Clock); err != nil {
+		return nil, err
+	}
+
+	if err := db.Stamp(ctx, mode); err != nil {
+		return nil, err
+	}
+	if a.Box, err = secrets.Unlock(ctx, db, key); err != nil {
+		return nil, err
+	}
+
+	a.Orders = orders.New(orders.Options{DB: db, Box: a.Box, Suppliers: a.Suppliers, Interval: settings.Reconcile.Interval, Log: log})
+
+	a.Receiver = &webhooks.Receiver{DB: db, Sources: map[string]webhooks.Source{}}
+	for name, link := range a.Suppliers {
+		a.Receiver.Sources[name] = webhooks.FromSupplier(link, a.Orders)
+	}
+
+	return a, nil
+}
+
+// API returns the public listener's handler. stopping ends when shutdown begins.
+func (a *App) API(stopping context.Context) http.Handler {
+	return httpapi.New(httpapi.Options{
+		DB: a.DB, Box: a.Box, Log: a.Log, Stopping: stopping,
+
+		Orders: a.Orders,
+
+		Receiver: a.Receiver,
+	})
+}

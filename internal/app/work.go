@@ -1,0 +1,54 @@
+package app
+
+import (
+	"context"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/holdfast/holdfast/internal/catalog"
+	"github.com/holdfast/holdfast/internal/platform/jobs"
+	"github.com/holdfast/holdfast/internal/reconcile"
+)
+
+// Pollers returns one poller for each upstream.
+func (a *App) Pollers() []reconcile.Poller {
+	var pollers []reconcile.Poller
+	for name, queue := range a.Orders.Queues() {
+		pollers = append(pollers, reconcile.Poller{
+			Name: name, Queue: queue, Settings: a.Suppliers[name].Settings, Interval: a.Settings.Reconcile.Interval, Log: a.Log,
+		})
+	}
+	return pollers
+}
+
+// Jobs returns the scheduled work.
+func (a *App) Jobs() []jobs.Job {
+	return []jobs.Job{
+		{Name: "prune_quotes", Every: time.Hour, Run: func(ctx context.Context) error { return catalog.PruneQuotes(ctx, a.DB) }},
+
+		{Name: "prune_receipts", Every: time.Hour, Run: a.Receiver.Prune},
+	}
+}
+
+// Work runs everything in the background until ctx ends, and then lets the
+// calls under way finish.
+func (a *App) Work(ctx context.Context) error {
+	unserved, err := a.Orders.Unserved(ctx)
+	if err != nil && ctx.Err() == nil {
+		return err
+	}
+	for _, supplier := range unserved {
+		a.Log.Error("orders are open at a supplier that is not configured here; they wait until it is", "supplier", supplier)
+	}
+
+	group, ctx := errgroup.WithContext(ctx)
+	for _, poller := range a.Pollers() {
+		group.Go(func() error {
+			poller.Run(ctx)
+			return nil
+		})
+	}
+	group.Go(func() error { return jobs.Work(ctx, a.DB, a.Log, a.Jobs()) })
+	return group.Wait()
+}

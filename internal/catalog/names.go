@@ -121,7 +121,7 @@ func parseNumber(typed, country string) (*phonenumbers.PhoneNumber, error) {
 	if strings.ContainsFunc(strings.TrimPrefix(typed, "tel:"), unicode.IsLetter) {
 		return nil, errors.New("it has letters in it")
 	}
-	number, err := phonenumbers.Parse(typed, country)
+	number, err := phonenumbers.Parse(strings.Map(plainPunctuation, typed), country)
 	switch {
 	case err != nil:
 		return nil, err
@@ -131,4 +131,15 @@ func parseNumber(typed, country string) (*phonenumbers.PhoneNumber, error) {
 		return nil, errors.New("it has the wrong number of digits")
 	}
 	return number, nil
+}
+
+// plainPunctuation undoes what an address book adds to a number that is copied from it.
+func plainPunctuation(r rune) rune {
+	switch {
+	case unicode.Is(unicode.Cf, r): // direction marks
+		return -1
+	case unicode.IsSpace(r), unicode.Is(unicode.Pd, r):
+		return ' '
+	}
+	return r
 }

@@ -89,7 +89,7 @@ func (r *record) decide(result upstream.Result, rules rules) verdict {
 	switch waited := rules.now.Sub(p.Since); {
 	case v.state.Final() && !r.State.Final():
 		// Only the last round is accounted for, and not even that if we gave up.
-		unaccounted := p.Rounds > 1 || p.Rounds == 1 && v.state == Failed && result.Outcome != upstream.Failed
+		unaccounted := p.Rounds-p.Finishes > 1 || p.Rounds > 0 && v.state == Failed && result.Outcome != upstream.Failed
 		p.finish(unaccounted, rules.now)
 		v.wait = rules.interval
 	case v.state.Final(), v.alarm != noAlarm:
@@ -187,6 +187,14 @@ func (r *record) afterRead(result upstream.Result, rules rules) verdict {
 		p.ReadOnly = true // this may be an earlier round's record, with the latest still to show
 		return p.pause(r.State, result, rules)
 	}
+	if result.Outcome == upstream.Unfinished && p.Finishes < maxFreshSends {
+		if p.ReadOnly = true; !windowPassed { // the last send may still be doing the rest
+			return p.pause(r.State, result, rules)
+		}
+		p.newKey()
+		p.Call, p.Finishes = send, p.Finishes+1
+		return verdict{state: r.State}
+	}
 	if v, told := p.follow(result, rules); told {
 		return v
 	}
@@ -233,7 +241,7 @@ func (p *progress) follow(result upstream.Result, rules rules) (v verdict, told 
 	case upstream.Pending:
 		p.ReadOnly = true
 		return p.pause(Pending, result, rules), true
-	case upstream.Conflict:
+	case upstream.Conflict, upstream.Unfinished:
 		p.ReadOnly = true
 		v = p.pause(InDoubt, result, rules)
 		v.alarm = unresolved

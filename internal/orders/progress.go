@@ -37,9 +37,11 @@ type progress struct {
 	Resends    int       `json:"resends,omitzero"`     // under Key
 	DoubtUntil time.Time `json:"doubt_until,omitzero"` // the deadline of the last send that may have acted
 
-	// ReadOnly forbids any further send: the supplier has shown that it has the
+	// ReadOnly forbids starting over: the supplier has shown that it has the
 	// order, or something that contradicts us.
 	ReadOnly bool `json:"read_only,omitzero"`
+	// Finishes counts the sends made to complete an order that was Unfinished.
+	Finishes int `json:"finishes,omitzero"`
 	// Refusal answered a resend. It becomes the failure if the earlier attempts
 	// prove to have bought nothing.
 	Refusal *Failure `json:"refusal,omitzero"`

@@ -1,6 +1,7 @@
 package orders_test
 
 import (
+	"net/http/httptest"
 	"testing"
 	"time"
 
@@ -8,6 +9,7 @@ import (
 
 	"github.com/holdfast/holdfast/internal/app/apptest"
 	"github.com/holdfast/holdfast/internal/catalog"
+	"github.com/holdfast/holdfast/internal/sandbox"
 )
 
 func TestEachKindIsDebitedOnceAndBoughtOnce(t *testing.T) {
@@ -44,4 +46,79 @@ func TestAnAcceptedOrderIsSentWithoutWaitingForThePoller(t *testing.T) {
 	customer := w.Customer("12.00")
 	w.Buy(customer, "com", "example.com")
 	w.WantWallet(customer, "0.00", "0.00")
+}
+
+func TestAStuckSupplierDelaysNoOther(t *testing.T) {
+	t.Parallel()
+	other, err := sandbox.NewSupplier(sandbox.SupplierOptions{})
+	require.NoError(t, err)
+	server := httptest.NewServer(other)
+	t.Cleanup(server.Close)
+	t.Cleanup(other.Close)
+	w := apptest.New(t, apptest.Options{Live: true, Settings: table{"suppliers": table{
+		"acme":  table{"concurrency": 1},
+		"other": table{"type": "generic", "base_url": server.URL, "token": other.Token()},
+	}}})
+	w.PutProduct("net", "12.00", apptest.JSON{"kind": "domain", "period": "year", "tld": "net", "supplier": "other"})
+	customer := w.Customer("36.00")
+
+	gate := w.Supplier.Hold("stuck.com", catalog.Purchase, sandbox.BeforeActing)
+	w.Order(customer, "com", "stuck.com").Accepted()
+	<-gate.Reached()
+	behind := w.Order(customer, "com", "behind.com").Accepted()
+	w.Buy(customer, "net", "example.net")
+	w.Get("/v1/orders/"+behind+"?wait=10ms").Want(200).Has("state", "queued")
+
+	gate.Release()
+	w.AwaitOrder(behind, "fulfilled")
+}
+
+func TestWaitEndsWhenAnotherInstanceSettlesTheOrder(t *testing.T) {
+	t.Parallel()
+	w := apptest.New(t, apptest.Options{})
+	order := w.Order(w.Customer("12.00"), "com", "example.com").Accepted()
+	elsewhere := w.Serve(w.Twin())
+	reply := make(chan apptest.Response)
+	go func() { reply <- elsewhere.Get("/v1/orders/" + order + "?wait=1m") }()
+	w.Settle()
+	(<-reply).Has("state", "fulfilled")
+}
+
+func TestEveryMagicNameEndsAsDocumented(t *testing.T) {
+	t.Parallel()
+	w := apptest.New(t, apptest.Options{
+		Live:     true,
+		Supplier: sandbox.SupplierOptions{Delay: 50 * time.Millisecond},
+		Settings: table{"suppliers": table{"acme": table{"timeout": "1s", "settle_window": "100ms"}}},
+	})
+	w.Webhooks()
+	customer := w.Customer("200.00")
+	ends := map[string]string{
+		"lost-reply": "", "slow": "", "lost-request": "", "stored-500": "", "bought-500": "", "pending": "", "late": "", "no-balance": "",
+		"webhooks-dropped": "", "webhooks-doubled": "", "webhooks-reordered": "",
+		"rejected": "rejected", "refused": "not_available", "premium": "price_changed",
+	}
+	placed := map[string]string{}
+	for word := range ends {
+		placed[word] = w.Order(customer, "com", word).Accepted()
+	}
+	for word, failure := range ends {
+		state, purchases := "fulfilled", 1
+		if failure != "" {
+			state, purchases = "failed", 0
+		}
+		w.AwaitOrder(placed[word], state).Has("failure.code", failure)
+		require.Equal(t, purchases, w.Supplier.Count(word+".com", catalog.Purchase), word)
+	}
+	w.WantWallet(customer, "68.00", "0.00")
+}
+
+func TestASupplierWithOnlyTheRequiredRoutesStillSells(t *testing.T) {
+	t.Parallel()
+	w := apptest.New(t, apptest.Options{Supplier: sandbox.SupplierOptions{Minimal: true}})
+	customer := w.Customer("12.00")
+	w.Get("/v1/products/com/availability?name=example").WantProblem(422, "not_supported")
+	quote := w.Post("/v1/quotes", apptest.JSON{"customer_id": customer, "sku": "com", "name": "example.com"}).Want(201).Text("id")
+	service := w.Buy(customer, "com", "example.com", apptest.JSON{"quote_id": quote})
+	w.Get("/v1/services/"+service).Has("paid_through", "2028-01-04")
 }

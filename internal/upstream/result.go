@@ -34,6 +34,9 @@ const (
 	Absent Outcome = "absent"
 	// Seen means that Inspect found the subject in the reseller's account.
 	Seen Outcome = "seen"
+	// Unfinished means that the order was carried out in part, and that another
+	// Send would do the rest without repeating that part.
+	Unfinished Outcome = "unfinished"
 	// Conflict means that the evidence contradicts us, and a person must look.
 	Conflict Outcome = "conflict"
 	// Unknown is everything else: a timeout, a reset, a 5xx, an HTML page, an

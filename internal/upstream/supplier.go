@@ -38,7 +38,7 @@ type Supplier interface {
 	// LookUp learns what became of every earlier Send for this Reference. It
 	// spends nothing, but may make free, repeatable calls that finish the order,
 	// such as setting name servers. Outcomes: Fulfilled, Pending, Failed, Absent,
-	// Conflict, Unavailable, Unknown.
+	// Unfinished, Conflict, Unavailable, Unknown.
 	LookUp(context.Context, Request) Result
 }
 

@@ -6,6 +6,7 @@ import (
 
 	reseller "google.golang.org/api/reseller/v1"
 
+	"github.com/holdfast/holdfast/internal/catalog"
 	"github.com/holdfast/holdfast/internal/upstream"
 )
 
@@ -102,8 +103,11 @@ func (s *supplier) finish(ctx context.Context, r upstream.Request, sub *subscrip
 	case !sub.annual() || r.Action.Acquires() && sub.SkuId != r.SKU:
 		return upstream.Conflict.Because("wrong_plan", "Google has SKU %.40s on the plan %.40s, which is not what was ordered", sub.SkuId, sub.Plan.PlanName)
 	case sub.seats() < r.Quantity:
-		return upstream.Conflict.Because(codeSeatsShort,
-			"the term began with %d of the %d seats ordered: raise them in the Partner Sales Console", sub.seats(), r.Quantity)
+		outcome := upstream.Conflict
+		if r.Action == catalog.Renew { // a renewal with fewer seats falls to the count of users
+			outcome = upstream.Unfinished
+		}
+		return outcome.Because(codeSeatsShort, "the term began with %d of the %d seats ordered", sub.seats(), r.Quantity)
 	case sub.seats() > r.Quantity:
 		return upstream.Conflict.Because("seats_over", "the term began with %d seats, but only %d were ordered", sub.seats(), r.Quantity)
 	}

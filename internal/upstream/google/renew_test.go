@@ -78,7 +78,7 @@ func TestFewerSeatsFollowTheUsers(t *testing.T) {
 		r := service(g, catalog.Renew, users+2)
 		expect(t, s.Send(t.Context(), r), upstream.Pending, "awaiting_term")
 		g.Clock.Advance(3 * day)
-		expect(t, s.LookUp(t.Context(), r), upstream.Conflict, "seats_short")
+		expect(t, s.LookUp(t.Context(), r), upstream.Unfinished, "seats_short")
 		require.Zero(t, g.Counts().SeatChanges)
 		refusing := intercept(t, g, posts("/changeSeats"), http.StatusBadRequest, fake.ErrorBody(http.StatusBadRequest, "invalid", "No"))
 		require.Equal(t, upstream.Conflict, refusing.Send(t.Context(), r).Outcome, "the term is owed, so the order must not fail")

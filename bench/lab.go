@@ -1,0 +1,130 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/holdfast/holdfast/internal/platform/postgres/embedded"
+)
+
+// lab is one PostgreSQL server and one build of the binary, shared by all the runs.
+type lab struct {
+	Options
+	dir    string
+	binary string
+	server *embedded.Server
+
+	pgbenchURL string
+}
+
+func openLab(ctx context.Context, options Options) (*lab, error) {
+	dir, err := os.MkdirTemp("", "holdfast-bench-")
+	if err != nil {
+		return nil, err
+	}
+	l := &lab{Options: options, dir: dir, binary: filepath.Join(dir, "api")}
+	if _, err = run(exec.CommandContext(ctx, "go", "build", "-o", l.binary, "./cmd/api")); err == nil {
+		l.server, err = embedded.Open(ctx, dir)
+	}
+	if err != nil {
+		return nil, errors.Join(err, os.RemoveAll(dir))
+	}
+	return l, nil
+}
+
+func (l *lab) close() {
+	_ = l.server.Close()
+	_ = os.RemoveAll(l.dir)
+}
+
+// newDatabase returns the URL of an empty database.
+func (l *lab) newDatabase(ctx context.Context) (string, error) {
+	name := "bench_" + strings.ToLower(rand.Text())
+	address, err := url.Parse(l.server.URL())
+	if err != nil {
+		return "", err
+	}
+	address.Path = "/" + name
+	return address.String(), execute(ctx, l.server.URL(), "CREATE DATABASE "+name)
+}
+
+// dropDatabase keeps one run's vacuuming out of the next.
+func (l *lab) dropDatabase(database string) {
+	if address, err := url.Parse(database); err == nil {
+		_ = execute(context.Background(), l.server.URL(), "DROP DATABASE "+address.Path[1:]+" WITH (FORCE)")
+	}
+}
+
+// quiesce writes out what the previous run left in memory, so that the next does not pay for it.
+func (l *lab) quiesce(ctx context.Context) error { return execute(ctx, l.server.URL(), "CHECKPOINT") }
+
+var transactionsPerSecond = regexp.MustCompile(`tps = ([0-9.]+)`)
+
+// pgbench returns TPC-B transactions a second: scale 64, 64 clients, prepared statements.
+func (l *lab) pgbench(ctx context.Context) (float64, error) {
+	bin, err := embedded.BinDir(ctx)
+	if err != nil {
+		return 0, err
+	}
+	program := filepath.Join(bin, "pgbench")
+	if l.pgbenchURL == "" {
+		if l.pgbenchURL, err = l.newDatabase(ctx); err != nil {
+			return 0, err
+		}
+		if _, err := run(exec.CommandContext(ctx, program, "--initialize", "--scale=64", l.pgbenchURL)); err != nil {
+			return 0, err
+		}
+	}
+	if err := l.quiesce(ctx); err != nil {
+		return 0, err
+	}
+	output, err := run(exec.CommandContext(ctx, program, "--client="+strconv.Itoa(clients), "--jobs=2", "--protocol=prepared",
+		fmt.Sprintf("--time=%.0f", l.Duration.Seconds()), l.pgbenchURL))
+	figure := transactionsPerSecond.FindStringSubmatch(output)
+	if err != nil || figure == nil {
+		return 0, errors.Join(err, fmt.Errorf("pgbench printed no rate: %s", output))
+	}
+	return strconv.ParseFloat(figure[1], 64)
+}
+
+// run returns a program's standard output.
+func run(command *exec.Cmd) (string, error) {
+	var complaints strings.Builder
+	command.Stderr = &complaints
+	output, err := command.Output()
+	if err != nil {
+		err = fmt.Errorf("%s: %w: %s%s", command, err, output, &complaints)
+	}
+	return string(output), err
+}
+
+func execute(ctx context.Context, database, statement string, args ...any) error {
+	conn, err := pgx.Connect(ctx, database)
+	if err != nil {
+		return err
+	}
+	defer conn.Close(ctx)
+	_, err = conn.Exec(ctx, statement, args...)
+	return err
+}
+
+// queryOne returns the one value that a query finds.
+func queryOne[T any](ctx context.Context, database, query string, args ...any) (value T, err error) {
+	conn, err := pgx.Connect(ctx, database)
+	if err != nil {
+		return value, err
+	}
+	defer conn.Close(ctx)
+	return value, conn.QueryRow(ctx, query, args...).Scan(&value)
+}

@@ -1,0 +1,100 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+)
+
+// storefront is the load: a plain HTTP client of the API.
+type storefront struct {
+	url, key string
+	client   *http.Client
+}
+
+func newStorefront(url, key string) *storefront {
+	return &storefront{url: url, key: key, client: &http.Client{
+		Timeout:   2 * time.Minute,
+		Transport: &http.Transport{MaxIdleConnsPerHost: 4096, DisableCompression: true},
+	}}
+}
+
+// call sends a request under a fresh, random idempotency key. Any status but 2xx is an error.
+func (s *storefront) call(ctx context.Context, method, path, body string) ([]byte, error) {
+	request, err := http.NewRequestWithContext(ctx, method, s.url+path, strings.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Authorization", "Bearer "+s.key)
+	if method == http.MethodPost {
+		request.Header.Set("Idempotency-Key", rand.Text())
+	}
+	response, err := s.client.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	reply, err := io.ReadAll(response.Body)
+	if err == nil && response.StatusCode >= http.StatusMultipleChoices {
+		err = fmt.Errorf("%s %s: %s: %s", method, path, response.Status, reply)
+	}
+	return reply, err
+}
+
+// create posts body and returns the id in the reply.
+func (s *storefront) create(ctx context.Context, path, body string) (string, error) {
+	reply, err := s.call(ctx, http.MethodPost, path, body)
+	return gjson.GetBytes(reply, "id").String(), err
+}
+
+// putDomains sells domains under a TLD, which is also the SKU, from a supplier.
+func (s *storefront) putDomains(ctx context.Context, tld, supplier string) error {
+	_, err := s.call(ctx, http.MethodPut, "/v1/products/"+tld, fmt.Sprintf(
+		`{"kind":"domain","period":"year","tld":%q,"supplier":%q,"prices":[{"currency":"EUR","purchase":"12.00","renewal":"12.00"}]}`, tld, supplier))
+	return err
+}
+
+// fund creates taxed customers with more money than a run can spend.
+func (s *storefront) fund(ctx context.Context, count int) ([]string, error) {
+	customers := make([]string, count)
+	for i := range customers {
+		customer, err := s.create(ctx, "/v1/customers", fmt.Sprintf(`{"external_id":%q,"name":"Example Ltd","currency":"EUR","tax_rate":"21"}`, rand.Text()))
+		if err == nil {
+			_, err = s.create(ctx, "/v1/customers/"+customer+"/credits", fmt.Sprintf(`{"amount":"900000000.00","currency":"EUR","reference":%q}`, rand.Text()))
+		}
+		if err != nil {
+			return nil, err
+		}
+		customers[i] = customer
+	}
+	return customers, nil
+}
+
+// place orders a domain with a random name, and returns the order's id.
+func (s *storefront) place(ctx context.Context, customer, tld string) (string, error) {
+	return s.create(ctx, "/v1/orders", `{"customer_id":"`+customer+`","sku":"`+tld+`","name":"`+rand.Text()[:16]+`.`+tld+`"}`)
+}
+
+// await returns once an order is fulfilled.
+func (s *storefront) await(ctx context.Context, order string) error {
+	reply, err := s.call(ctx, http.MethodGet, "/v1/orders/"+order+"?wait=60s", "")
+	if err == nil && gjson.GetBytes(reply, "state").String() != "fulfilled" {
+		err = fmt.Errorf("an order was not fulfilled: %s", reply)
+	}
+	return err
+}
+
+// buy is one whole order, as a checkout makes it: place it, then wait for it.
+func (s *storefront) buy(ctx context.Context, customer, tld string) error {
+	order, err := s.place(ctx, customer, tld)
+	if err != nil {
+		return err
+	}
+	return s.await(ctx, order)
+}

@@ -21,6 +21,8 @@ type commands struct {
 
 	Suppliers suppliersCommand `cmd:"" help:"Work with the configured suppliers."`
 
+	Report reportCommand `cmd:"" help:"Print a report, or list them."`
+
 	Verify verifyCommand `cmd:"" help:"Recompute every invariant from the stored rows."`
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/holdfast/holdfast/internal/orders"
 	"github.com/holdfast/holdfast/internal/platform/postgres"
 	"github.com/holdfast/holdfast/internal/platform/secrets"
+	"github.com/holdfast/holdfast/internal/reconcile/reports"
 	"github.com/holdfast/holdfast/internal/upstream"
 	"github.com/holdfast/holdfast/internal/webhooks"
 )
@@ -24,6 +25,8 @@ type App struct {
 
 	Suppliers upstream.Suppliers
 	Orders    *orders.Engine
+
+	Reports *reports.Library
 
 	Receiver *webhooks.Receiver
 }
@@ -50,6 +53,8 @@ func New(ctx context.Context, db *postgres.DB, settings Settings, key secrets.Ke
 
 	a.Orders = orders.New(orders.Options{DB: db, Box: a.Box, Suppliers: a.Suppliers, Interval: settings.Reconcile.Interval, Log: log})
 
+	a.Reports = Reports(db)
+
 	a.Receiver = &webhooks.Receiver{DB: db, Sources: map[string]webhooks.Source{}}
 	for name, link := range a.Suppliers {
 		a.Receiver.Sources[name] = webhooks.FromSupplier(link, a.Orders)
@@ -64,6 +69,8 @@ func (a *App) API(stopping context.Context) http.Handler {
 		DB: a.DB, Box: a.Box, Log: a.Log, Stopping: stopping,
 
 		Orders: a.Orders,
+
+		Reports: a.Reports,
 
 		Receiver: a.Receiver,
 	})

@@ -19,6 +19,7 @@ import (
 	"github.com/holdfast/holdfast/internal/platform/money"
 	"github.com/holdfast/holdfast/internal/platform/postgres"
 	"github.com/holdfast/holdfast/internal/platform/secrets"
+	"github.com/holdfast/holdfast/internal/reconcile/reports"
 	"github.com/holdfast/holdfast/internal/webhooks"
 )
 
@@ -32,6 +33,8 @@ type Options struct {
 	Stopping context.Context
 
 	Orders *orders.Engine
+
+	Reports *reports.Library
 
 	Receiver *webhooks.Receiver
 }
@@ -65,6 +68,7 @@ func New(options Options) http.Handler {
 		s.orderRoutes,
 		s.serviceRoutes,
 		s.discrepancyRoutes,
+		s.reportRoutes,
 		s.keyRoutes,
 		s.sandboxRoutes,
 	} {

@@ -58,3 +58,6 @@ func Time(t time.Time) Cell {
 	}
 	return Cell{of: TypeTime, text: t.Format(time.RFC3339), moment: t.Truncate(time.Second)}
 }
+
+// String returns the value as CSV, JSON and the terminal spell it, unescaped.
+func (c Cell) String() string { return c.text }

@@ -16,6 +16,12 @@ FROM (SELECT unnest(@customer_ids::text[]) AS customer_id, unnest(@balances::num
              unnest(@posted_at::timestamptz[]) AS posted_at) u
 WHERE w.customer_id = u.customer_id;
 
+-- name: WalletSetFrozen :exec
+UPDATE wallets SET frozen = @frozen WHERE customer_id = @customer_id;
+
+-- name: WalletSetThreshold :exec
+UPDATE wallets SET low_balance = @low_balance WHERE customer_id = @customer_id;
+
 -- name: HoldInsert :exec
 INSERT INTO holds (reference, customer_id, amount, created_at)
 SELECT unnest(@refs::text[]), unnest(@customer_ids::text[]), unnest(@amounts::numeric[]),
@@ -30,10 +36,10 @@ WHERE h.reference = u.reference AND h.customer_id = u.customer_id AND h.amount =
 
 -- The ids rise in the order given, so a statement's lines follow its running balance.
 -- name: TransactionInsert :many
-INSERT INTO ledger_transactions (customer_id, kind, reference, order_id, description, currency, amount, tax, balance, posted_at)
-SELECT unnest(@customer_ids::text[]), unnest(@kinds::text[]), unnest(@refs::text[]), nullif(unnest(@order_ids::text[]), ''),
-       unnest(@descriptions::text[]), unnest(@currencies::text[]), unnest(@amounts::numeric[]), unnest(@taxes::numeric[]),
-       unnest(@balances::numeric[]),
+INSERT INTO ledger_transactions (customer_id, kind, reference, against, order_id, description, currency, amount, tax, balance, posted_at)
+SELECT unnest(@customer_ids::text[]), unnest(@kinds::text[]), unnest(@refs::text[]), unnest(@against::text[]),
+       nullif(unnest(@order_ids::text[]), ''), unnest(@descriptions::text[]), unnest(@currencies::text[]),
+       unnest(@amounts::numeric[]), unnest(@taxes::numeric[]), unnest(@balances::numeric[]),
        greatest(unnest(@posted_at::timestamptz[]), (SELECT max(closed_through) FROM closings))
 RETURNING id, posted_at;
 
@@ -43,6 +49,10 @@ SELECT unnest(@transaction_ids::bigint[]), unnest(@accounts::text[]), unnest(@cu
 
 -- name: TransactionGetByReference :many
 SELECT * FROM ledger_transactions WHERE kind = @kind AND reference = ANY(@refs::text[]);
+
+-- name: TransactionListAgainst :many
+SELECT * FROM ledger_transactions
+WHERE against = ANY(@refs::text[]) AND against <> '' AND kind = ANY(@kinds::text[]) ORDER BY id;
 
 -- name: TransactionListByOrder :many
 SELECT * FROM ledger_transactions

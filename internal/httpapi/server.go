@@ -64,6 +64,7 @@ func New(options Options) http.Handler {
 	s.api = humachi.New(router, openAPIConfig())
 	for _, register := range []func(){
 		s.customerRoutes,
+		s.correctionRoutes,
 		s.catalogRoutes,
 		s.orderRoutes,
 		s.serviceRoutes,

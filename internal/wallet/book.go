@@ -119,7 +119,7 @@ func (b *Book) record(posting Posting) *Transaction {
 	return transaction
 }
 
-// Save writes what was done. The Book is not used afterwards.
+// Save writes what was done, and its events. The Book is not used afterwards.
 func (b *Book) Save(ctx context.Context) error {
 	if len(b.changed) == 0 {
 		return nil
@@ -142,7 +142,13 @@ func (b *Book) Save(ctx context.Context) error {
 	if err := queries.WalletUpdate(ctx, rows); err != nil {
 		return fmt.Errorf("update wallets: %w", err)
 	}
-	return events.Record(ctx, b.tx, b.announce...)
+	var moved []events.Draft
+	for _, t := range b.transactions {
+		if event, announced := t.event(); announced {
+			moved = append(moved, event)
+		}
+	}
+	return events.Record(ctx, b.tx, append(moved, b.announce...)...)
 }
 
 func (b *Book) saveHolds(ctx context.Context, queries *store.Queries) error {
@@ -177,6 +183,7 @@ func (b *Book) saveLedger(ctx context.Context, queries *store.Queries) error {
 		rows.CustomerIds = append(rows.CustomerIds, string(t.Customer))
 		rows.Kinds = append(rows.Kinds, string(t.Kind))
 		rows.Refs = append(rows.Refs, t.Reference)
+		rows.Against = append(rows.Against, t.Against)
 		rows.OrderIds = append(rows.OrderIds, string(t.Order))
 		rows.Descriptions = append(rows.Descriptions, t.Description)
 		rows.Currencies = append(rows.Currencies, string(t.Currency))

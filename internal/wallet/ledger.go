@@ -55,6 +55,7 @@ type Posting struct {
 	Customer    id.Customer `json:"customer_id"`
 	Kind        Kind        `json:"kind" enum:"credit,charge,refund,chargeback,reinstatement,payout,adjustment,opening"`
 	Reference   string      `json:"reference"`
+	Against     string      `json:"against,omitempty" doc:"The reference of the credit or charge that this undoes, wholly or in part."`
 	Order       id.Order    `json:"order_id,omitempty"`
 	Description string      `json:"description"`
 	Amount      money.Money `json:"amount" doc:"The change to the wallet, tax included."`
@@ -84,7 +85,7 @@ func transactionFromRow(row store.LedgerTransaction) Transaction {
 	return Transaction{
 		ID: transactionID(row.ID),
 		Posting: Posting{
-			Customer: row.CustomerID, Kind: Kind(row.Kind), Reference: row.Reference, Order: row.OrderID,
+			Customer: row.CustomerID, Kind: Kind(row.Kind), Reference: row.Reference, Against: row.Against, Order: row.OrderID,
 			Description: row.Description, Amount: money.New(row.Amount, row.Currency), Tax: money.New(row.Tax, row.Currency),
 		},
 		Currency: row.Currency, Balance: money.New(row.Balance, row.Currency), PostedAt: row.PostedAt,

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/holdfast/holdfast/internal/customers"
-	"github.com/holdfast/holdfast/internal/events"
 	"github.com/holdfast/holdfast/internal/platform/fault"
 	"github.com/holdfast/holdfast/internal/platform/id"
 	"github.com/holdfast/holdfast/internal/platform/money"
@@ -28,9 +27,6 @@ type Wallet struct {
 	low      bool // the threshold was crossed and announced
 	postedAt time.Time
 }
-
-var lowBalanceEvent = events.Define[Wallet]("wallet.low_balance",
-	"The available balance fell below the threshold. It is not sent again until the balance has recovered.")
 
 func walletFromRow(row store.Wallet) Wallet {
 	wallet := Wallet{

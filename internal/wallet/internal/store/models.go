@@ -24,6 +24,7 @@ type LedgerTransaction struct {
 	Tax         decimal.Decimal
 	Balance     decimal.Decimal
 	PostedAt    time.Time
+	Against     string
 }
 
 type Wallet struct {

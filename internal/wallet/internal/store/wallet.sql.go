@@ -89,7 +89,7 @@ func (q *Queries) HoldResolve(ctx context.Context, arg HoldResolveParams) (int64
 }
 
 const statementList = `-- name: StatementList :many
-SELECT t.id, t.customer_id, t.kind, t.reference, t.order_id, t.description, t.currency, t.amount, t.tax, t.balance, t.posted_at FROM ledger_transactions t
+SELECT t.id, t.customer_id, t.kind, t.reference, t.order_id, t.description, t.currency, t.amount, t.tax, t.balance, t.posted_at, t.against FROM ledger_transactions t
 WHERE t.customer_id = $1 AND t.amount <> 0
   AND (t.posted_at, t.id) > (coalesce((SELECT a.posted_at FROM ledger_transactions a WHERE a.id = $2::bigint), '-infinity'), $2::bigint)
 ORDER BY t.posted_at, t.id LIMIT $3::int
@@ -122,6 +122,7 @@ func (q *Queries) StatementList(ctx context.Context, arg StatementListParams) ([
 			&i.Tax,
 			&i.Balance,
 			&i.PostedAt,
+			&i.Against,
 		); err != nil {
 			return nil, err
 		}
@@ -134,7 +135,7 @@ func (q *Queries) StatementList(ctx context.Context, arg StatementListParams) ([
 }
 
 const statementListNewestFirst = `-- name: StatementListNewestFirst :many
-SELECT t.id, t.customer_id, t.kind, t.reference, t.order_id, t.description, t.currency, t.amount, t.tax, t.balance, t.posted_at FROM ledger_transactions t
+SELECT t.id, t.customer_id, t.kind, t.reference, t.order_id, t.description, t.currency, t.amount, t.tax, t.balance, t.posted_at, t.against FROM ledger_transactions t
 WHERE t.customer_id = $1 AND t.amount <> 0
   AND (t.posted_at, t.id) < (coalesce((SELECT b.posted_at FROM ledger_transactions b WHERE b.id = $2::bigint), 'infinity'), $2::bigint)
 ORDER BY t.posted_at DESC, t.id DESC LIMIT $3::int
@@ -167,6 +168,7 @@ func (q *Queries) StatementListNewestFirst(ctx context.Context, arg StatementLis
 			&i.Tax,
 			&i.Balance,
 			&i.PostedAt,
+			&i.Against,
 		); err != nil {
 			return nil, err
 		}
@@ -179,7 +181,7 @@ func (q *Queries) StatementListNewestFirst(ctx context.Context, arg StatementLis
 }
 
 const transactionGetByReference = `-- name: TransactionGetByReference :many
-SELECT id, customer_id, kind, reference, order_id, description, currency, amount, tax, balance, posted_at FROM ledger_transactions WHERE kind = $1 AND reference = ANY($2::text[])
+SELECT id, customer_id, kind, reference, order_id, description, currency, amount, tax, balance, posted_at, against FROM ledger_transactions WHERE kind = $1 AND reference = ANY($2::text[])
 `
 
 type TransactionGetByReferenceParams struct {
@@ -208,6 +210,7 @@ func (q *Queries) TransactionGetByReference(ctx context.Context, arg Transaction
 			&i.Tax,
 			&i.Balance,
 			&i.PostedAt,
+			&i.Against,
 		); err != nil {
 			return nil, err
 		}
@@ -220,11 +223,11 @@ func (q *Queries) TransactionGetByReference(ctx context.Context, arg Transaction
 }
 
 const transactionInsert = `-- name: TransactionInsert :many
-INSERT INTO ledger_transactions (customer_id, kind, reference, order_id, description, currency, amount, tax, balance, posted_at)
-SELECT unnest($1::text[]), unnest($2::text[]), unnest($3::text[]), nullif(unnest($4::text[]), ''),
-       unnest($5::text[]), unnest($6::text[]), unnest($7::numeric[]), unnest($8::numeric[]),
-       unnest($9::numeric[]),
-       greatest(unnest($10::timestamptz[]), (SELECT max(closed_through) FROM closings))
+INSERT INTO ledger_transactions (customer_id, kind, reference, against, order_id, description, currency, amount, tax, balance, posted_at)
+SELECT unnest($1::text[]), unnest($2::text[]), unnest($3::text[]), unnest($4::text[]),
+       nullif(unnest($5::text[]), ''), unnest($6::text[]), unnest($7::text[]),
+       unnest($8::numeric[]), unnest($9::numeric[]), unnest($10::numeric[]),
+       greatest(unnest($11::timestamptz[]), (SELECT max(closed_through) FROM closings))
 RETURNING id, posted_at
 `
 
@@ -232,6 +235,7 @@ type TransactionInsertParams struct {
 	CustomerIds  []string
 	Kinds        []string
 	Refs         []string
+	Against      []string
 	OrderIds     []string
 	Descriptions []string
 	Currencies   []string
@@ -252,6 +256,7 @@ func (q *Queries) TransactionInsert(ctx context.Context, arg TransactionInsertPa
 		arg.CustomerIds,
 		arg.Kinds,
 		arg.Refs,
+		arg.Against,
 		arg.OrderIds,
 		arg.Descriptions,
 		arg.Currencies,
@@ -278,8 +283,51 @@ func (q *Queries) TransactionInsert(ctx context.Context, arg TransactionInsertPa
 	return items, nil
 }
 
+const transactionListAgainst = `-- name: TransactionListAgainst :many
+SELECT id, customer_id, kind, reference, order_id, description, currency, amount, tax, balance, posted_at, against FROM ledger_transactions
+WHERE against = ANY($1::text[]) AND against <> '' AND kind = ANY($2::text[]) ORDER BY id
+`
+
+type TransactionListAgainstParams struct {
+	Refs  []string
+	Kinds []string
+}
+
+func (q *Queries) TransactionListAgainst(ctx context.Context, arg TransactionListAgainstParams) ([]LedgerTransaction, error) {
+	rows, err := q.db.Query(ctx, transactionListAgainst, arg.Refs, arg.Kinds)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []LedgerTransaction
+	for rows.Next() {
+		var i LedgerTransaction
+		if err := rows.Scan(
+			&i.ID,
+			&i.CustomerID,
+			&i.Kind,
+			&i.Reference,
+			&i.OrderID,
+			&i.Description,
+			&i.Currency,
+			&i.Amount,
+			&i.Tax,
+			&i.Balance,
+			&i.PostedAt,
+			&i.Against,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const transactionListByOrder = `-- name: TransactionListByOrder :many
-SELECT id, customer_id, kind, reference, order_id, description, currency, amount, tax, balance, posted_at FROM ledger_transactions
+SELECT id, customer_id, kind, reference, order_id, description, currency, amount, tax, balance, posted_at, against FROM ledger_transactions
 WHERE (reference = $1::text AND order_id = reference) OR (order_id = $1::text AND order_id <> reference)
 ORDER BY id
 `
@@ -305,6 +353,7 @@ func (q *Queries) TransactionListByOrder(ctx context.Context, ofOrder string) ([
 			&i.Tax,
 			&i.Balance,
 			&i.PostedAt,
+			&i.Against,
 		); err != nil {
 			return nil, err
 		}
@@ -383,6 +432,34 @@ func (q *Queries) WalletLock(ctx context.Context, customerIds []string) ([]Walle
 		return nil, err
 	}
 	return items, nil
+}
+
+const walletSetFrozen = `-- name: WalletSetFrozen :exec
+UPDATE wallets SET frozen = $1 WHERE customer_id = $2
+`
+
+type WalletSetFrozenParams struct {
+	Frozen     bool
+	CustomerID id.Customer
+}
+
+func (q *Queries) WalletSetFrozen(ctx context.Context, arg WalletSetFrozenParams) error {
+	_, err := q.db.Exec(ctx, walletSetFrozen, arg.Frozen, arg.CustomerID)
+	return err
+}
+
+const walletSetThreshold = `-- name: WalletSetThreshold :exec
+UPDATE wallets SET low_balance = $1 WHERE customer_id = $2
+`
+
+type WalletSetThresholdParams struct {
+	LowBalance decimal.NullDecimal
+	CustomerID id.Customer
+}
+
+func (q *Queries) WalletSetThreshold(ctx context.Context, arg WalletSetThresholdParams) error {
+	_, err := q.db.Exec(ctx, walletSetThreshold, arg.LowBalance, arg.CustomerID)
+	return err
 }
 
 const walletUpdate = `-- name: WalletUpdate :exec

@@ -84,7 +84,7 @@ linters:
           deny: [*app, *demo, *httpapi, *console, *sandbox, *importer, *reconcile, *webhooks, *renewals, *payments, *orders, *services, *upstream, *catalog,
             &wallet { pkg: github.com/holdfast/holdfast/internal/wallet, desc: imports point down }]
         base:
-          files: ["**/internal/customers/**", "**/internal/discrepancies/**", "**/internal/access/**", "**/internal/idempotency/**", "!$test"]
+          files: ["**/internal/customers/**", "**/internal/discrepancies/**", "**/internal/access/**", "**/internal/idempotency/**", "**/internal/pauses/**", "!$test"]
           deny: [*app, *demo, *httpapi, *console, *sandbox, *importer, *reconcile, *webhooks, *renewals, *payments, *orders, *services, *upstream, *catalog, *wallet,
             &events { pkg: github.com/holdfast/holdfast/internal/events, desc: imports point down }]
         platform:

@@ -19,6 +19,12 @@ type commands struct {
 
 	Keys keysCommand `cmd:"" help:"Manage API keys."`
 
+	Operators operatorsCommand `cmd:"" help:"Manage who may sign in to the console."`
+
+	Pause  pauseCommand  `cmd:"" help:"Stop sends to a supplier, or all renewals."`
+	Resume resumeCommand `cmd:"" help:"End a pause."`
+	Pauses pausesCommand `cmd:"" help:"List what is paused."`
+
 	Suppliers suppliersCommand `cmd:"" help:"Work with the configured suppliers."`
 
 	Report reportCommand `cmd:"" help:"Print a report, or list them."`

@@ -98,3 +98,27 @@ SELECT unnest(@order_ids::text[]), @at, unnest(@kinds::text[]), unnest(@outcomes
 
 -- name: StepList :many
 SELECT * FROM order_steps WHERE order_id = @order_id AND id > @after::bigint ORDER BY id LIMIT @row_limit::int;
+
+-- Reports whether the supplier is paused. If it is, its queued orders are parked
+-- at the far end of the due index, out of the way of re-reads. If not, any parked
+-- ones come back, and the time after which they count as stalled starts again.
+-- name: OrderFollowPause :one
+WITH pause AS (
+    SELECT EXISTS (SELECT FROM pauses WHERE scope = ANY(@scopes::text[])) AS paused
+), parked AS (
+    UPDATE orders SET due_at = '9999-01-01Z'
+    WHERE (SELECT paused FROM pause) AND id = ANY(ARRAY(
+        SELECT o.id FROM orders o WHERE o.supplier = @supplier::text AND o.due_at <= @now::timestamptz AND o.state = 'queued'
+        FOR NO KEY UPDATE SKIP LOCKED))
+), returned AS (
+    UPDATE orders SET due_at = @now::timestamptz, progress = jsonb_set(progress::jsonb, '{since}', to_jsonb(@now::timestamptz))::json
+    WHERE NOT (SELECT paused FROM pause) AND id = ANY(ARRAY(
+        SELECT o.id FROM orders o WHERE o.supplier = @supplier::text AND o.due_at = '9999-01-01Z'
+        FOR NO KEY UPDATE SKIP LOCKED))
+)
+SELECT paused FROM pause;
+
+-- name: OrderPutOff :exec
+UPDATE orders o SET progress = u.progress, due_at = @due_at::timestamptz
+FROM (SELECT unnest(@ids::text[]) AS id, unnest(@progress::json[]) AS progress) u
+WHERE o.id = u.id;

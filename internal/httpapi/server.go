@@ -71,6 +71,7 @@ func New(options Options) http.Handler {
 		s.discrepancyRoutes,
 		s.reportRoutes,
 		s.keyRoutes,
+		s.pauseRoutes,
 		s.sandboxRoutes,
 	} {
 		register()

@@ -44,12 +44,8 @@ func (q *Queue) Claim(ctx context.Context, limit int) ([]upstream.Task, error) {
 		now := q.engine.DB.Clock.Now()
 		deadline := now.Add(q.link.Settings.Timeout)
 		queries := store.New(tx)
-		rows, err := queries.OrderLockDue(ctx, store.OrderLockDueParams{Supplier: q.link.Name, Now: now, RowLimit: limit})
-		if err != nil || len(rows) == 0 {
-			return err
-		}
-		records, err := recordsFromRows(rows)
-		if err != nil {
+		records, err := q.lockDue(ctx, queries, now, limit)
+		if err != nil || len(records) == 0 {
 			return err
 		}
 

@@ -35,6 +35,53 @@ func (q *Queries) AuditInsert(ctx context.Context, arg AuditInsertParams) error 
 	return err
 }
 
+const auditList = `-- name: AuditList :many
+SELECT id, at, actor, action, subject, reason FROM audit_log
+WHERE ($1::bigint = 0 OR id < $1)
+  AND ($2::text = '' OR subject = $2)
+  AND ($3::text = '' OR actor = $3)
+ORDER BY id DESC LIMIT $4::int
+`
+
+type AuditListParams struct {
+	Before   int64
+	Subject  string
+	Actor    string
+	RowLimit int
+}
+
+func (q *Queries) AuditList(ctx context.Context, arg AuditListParams) ([]AuditLog, error) {
+	rows, err := q.db.Query(ctx, auditList,
+		arg.Before,
+		arg.Subject,
+		arg.Actor,
+		arg.RowLimit,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AuditLog
+	for rows.Next() {
+		var i AuditLog
+		if err := rows.Scan(
+			&i.ID,
+			&i.At,
+			&i.Actor,
+			&i.Action,
+			&i.Subject,
+			&i.Reason,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const clientEnsure = `-- name: ClientEnsure :one
 INSERT INTO clients (id, name, created_at) VALUES ($1, $2, $3)
 ON CONFLICT (name) DO UPDATE SET name = excluded.name
@@ -199,4 +246,259 @@ func (q *Queries) KeyRevoke(ctx context.Context, arg KeyRevokeParams) (KeyRevoke
 		&i.RevokedAt,
 	)
 	return i, err
+}
+
+const operatorGet = `-- name: OperatorGet :one
+SELECT id, name, role, password_hash, created_at, revoked_at FROM operators WHERE name = $1
+`
+
+func (q *Queries) OperatorGet(ctx context.Context, name string) (Operator, error) {
+	row := q.db.QueryRow(ctx, operatorGet, name)
+	var i Operator
+	err := row.Scan(
+		&i.ID,
+		&i.Name,
+		&i.Role,
+		&i.PasswordHash,
+		&i.CreatedAt,
+		&i.RevokedAt,
+	)
+	return i, err
+}
+
+const operatorInsert = `-- name: OperatorInsert :exec
+INSERT INTO operators (id, name, role, password_hash, created_at) VALUES ($1, $2, $3, $4, $5)
+`
+
+type OperatorInsertParams struct {
+	ID           string
+	Name         string
+	Role         string
+	PasswordHash string
+	CreatedAt    time.Time
+}
+
+func (q *Queries) OperatorInsert(ctx context.Context, arg OperatorInsertParams) error {
+	_, err := q.db.Exec(ctx, operatorInsert,
+		arg.ID,
+		arg.Name,
+		arg.Role,
+		arg.PasswordHash,
+		arg.CreatedAt,
+	)
+	return err
+}
+
+const operatorList = `-- name: OperatorList :many
+SELECT id, name, role, password_hash, created_at, revoked_at FROM operators ORDER BY name
+`
+
+func (q *Queries) OperatorList(ctx context.Context) ([]Operator, error) {
+	rows, err := q.db.Query(ctx, operatorList)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Operator
+	for rows.Next() {
+		var i Operator
+		if err := rows.Scan(
+			&i.ID,
+			&i.Name,
+			&i.Role,
+			&i.PasswordHash,
+			&i.CreatedAt,
+			&i.RevokedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const operatorLock = `-- name: OperatorLock :one
+SELECT id, name, role, password_hash, created_at, revoked_at FROM operators WHERE name = $1 FOR NO KEY UPDATE
+`
+
+func (q *Queries) OperatorLock(ctx context.Context, name string) (Operator, error) {
+	row := q.db.QueryRow(ctx, operatorLock, name)
+	var i Operator
+	err := row.Scan(
+		&i.ID,
+		&i.Name,
+		&i.Role,
+		&i.PasswordHash,
+		&i.CreatedAt,
+		&i.RevokedAt,
+	)
+	return i, err
+}
+
+const operatorUpdate = `-- name: OperatorUpdate :exec
+UPDATE operators SET password_hash = $1, revoked_at = $2 WHERE id = $3
+`
+
+type OperatorUpdateParams struct {
+	PasswordHash string
+	RevokedAt    *time.Time
+	ID           string
+}
+
+func (q *Queries) OperatorUpdate(ctx context.Context, arg OperatorUpdateParams) error {
+	_, err := q.db.Exec(ctx, operatorUpdate, arg.PasswordHash, arg.RevokedAt, arg.ID)
+	return err
+}
+
+const sessionEnd = `-- name: SessionEnd :exec
+UPDATE operator_sessions SET ended = true WHERE hash = $1
+`
+
+func (q *Queries) SessionEnd(ctx context.Context, hash []byte) error {
+	_, err := q.db.Exec(ctx, sessionEnd, hash)
+	return err
+}
+
+const sessionEndAll = `-- name: SessionEndAll :exec
+UPDATE operator_sessions SET ended = true WHERE operator_id = $1 AND NOT ended
+`
+
+func (q *Queries) SessionEndAll(ctx context.Context, operatorID string) error {
+	_, err := q.db.Exec(ctx, sessionEndAll, operatorID)
+	return err
+}
+
+const sessionGet = `-- name: SessionGet :one
+SELECT o.id, o.name, o.role, o.password_hash, o.created_at, o.revoked_at, s.created_at, s.seen_at, s.ended
+FROM operator_sessions s JOIN operators o ON o.id = s.operator_id WHERE s.hash = $1
+`
+
+type SessionGetRow struct {
+	Operator  Operator
+	CreatedAt time.Time
+	SeenAt    time.Time
+	Ended     bool
+}
+
+func (q *Queries) SessionGet(ctx context.Context, hash []byte) (SessionGetRow, error) {
+	row := q.db.QueryRow(ctx, sessionGet, hash)
+	var i SessionGetRow
+	err := row.Scan(
+		&i.Operator.ID,
+		&i.Operator.Name,
+		&i.Operator.Role,
+		&i.Operator.PasswordHash,
+		&i.Operator.CreatedAt,
+		&i.Operator.RevokedAt,
+		&i.CreatedAt,
+		&i.SeenAt,
+		&i.Ended,
+	)
+	return i, err
+}
+
+const sessionInsert = `-- name: SessionInsert :exec
+INSERT INTO operator_sessions (hash, operator_id, created_at, seen_at) VALUES ($1, $2, $3, $3)
+`
+
+type SessionInsertParams struct {
+	Hash       []byte
+	OperatorID string
+	Now        time.Time
+}
+
+func (q *Queries) SessionInsert(ctx context.Context, arg SessionInsertParams) error {
+	_, err := q.db.Exec(ctx, sessionInsert, arg.Hash, arg.OperatorID, arg.Now)
+	return err
+}
+
+const sessionPrune = `-- name: SessionPrune :exec
+DELETE FROM operator_sessions WHERE created_at < $1
+`
+
+func (q *Queries) SessionPrune(ctx context.Context, before time.Time) error {
+	_, err := q.db.Exec(ctx, sessionPrune, before)
+	return err
+}
+
+const sessionTouch = `-- name: SessionTouch :exec
+UPDATE operator_sessions SET seen_at = $1 WHERE hash = $2
+`
+
+type SessionTouchParams struct {
+	Now  time.Time
+	Hash []byte
+}
+
+func (q *Queries) SessionTouch(ctx context.Context, arg SessionTouchParams) error {
+	_, err := q.db.Exec(ctx, sessionTouch, arg.Now, arg.Hash)
+	return err
+}
+
+const tryClear = `-- name: TryClear :exec
+DELETE FROM sign_in_tries WHERE name = $1
+`
+
+func (q *Queries) TryClear(ctx context.Context, name string) error {
+	_, err := q.db.Exec(ctx, tryClear, name)
+	return err
+}
+
+const tryCount = `-- name: TryCount :one
+INSERT INTO sign_in_tries AS t (name, source, tries, since) VALUES ($1, $2, 1, $3)
+ON CONFLICT (name, source) DO UPDATE
+SET tries = CASE WHEN t.since <= $4 THEN 1 ELSE t.tries + 1 END,
+    since = CASE WHEN t.since <= $4 THEN excluded.since ELSE t.since END
+RETURNING tries, since
+`
+
+type TryCountParams struct {
+	Name   string
+	Source string
+	Now    time.Time
+	Passed time.Time
+}
+
+type TryCountRow struct {
+	Tries int
+	Since time.Time
+}
+
+// Counts a try, in a new window if the last has passed.
+func (q *Queries) TryCount(ctx context.Context, arg TryCountParams) (TryCountRow, error) {
+	row := q.db.QueryRow(ctx, tryCount,
+		arg.Name,
+		arg.Source,
+		arg.Now,
+		arg.Passed,
+	)
+	var i TryCountRow
+	err := row.Scan(&i.Tries, &i.Since)
+	return i, err
+}
+
+const tryForgive = `-- name: TryForgive :exec
+UPDATE sign_in_tries SET tries = greatest(tries - 1, 0) WHERE name = $1 AND source = ANY($2::text[])
+`
+
+type TryForgiveParams struct {
+	Name    string
+	Sources []string
+}
+
+func (q *Queries) TryForgive(ctx context.Context, arg TryForgiveParams) error {
+	_, err := q.db.Exec(ctx, tryForgive, arg.Name, arg.Sources)
+	return err
+}
+
+const tryPrune = `-- name: TryPrune :exec
+DELETE FROM sign_in_tries WHERE since < $1
+`
+
+func (q *Queries) TryPrune(ctx context.Context, before time.Time) error {
+	_, err := q.db.Exec(ctx, tryPrune, before)
+	return err
 }

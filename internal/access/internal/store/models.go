@@ -3,3 +3,25 @@
 //   sqlc v1.31.1
 
 package store
+
+import (
+	"time"
+)
+
+type AuditLog struct {
+	ID      int64
+	At      time.Time
+	Actor   string
+	Action  string
+	Subject string
+	Reason  string
+}
+
+type Operator struct {
+	ID           string
+	Name         string
+	Role         string
+	PasswordHash string
+	CreatedAt    time.Time
+	RevokedAt    *time.Time
+}

@@ -52,6 +52,39 @@ func (q *Queries) OrderClaim(ctx context.Context, arg OrderClaimParams) error {
 	return err
 }
 
+const orderFollowPause = `-- name: OrderFollowPause :one
+WITH pause AS (
+    SELECT EXISTS (SELECT FROM pauses WHERE scope = ANY($1::text[])) AS paused
+), parked AS (
+    UPDATE orders SET due_at = '9999-01-01Z'
+    WHERE (SELECT paused FROM pause) AND id = ANY(ARRAY(
+        SELECT o.id FROM orders o WHERE o.supplier = $2::text AND o.due_at <= $3::timestamptz AND o.state = 'queued'
+        FOR NO KEY UPDATE SKIP LOCKED))
+), returned AS (
+    UPDATE orders SET due_at = $3::timestamptz, progress = jsonb_set(progress::jsonb, '{since}', to_jsonb($3::timestamptz))::json
+    WHERE NOT (SELECT paused FROM pause) AND id = ANY(ARRAY(
+        SELECT o.id FROM orders o WHERE o.supplier = $2::text AND o.due_at = '9999-01-01Z'
+        FOR NO KEY UPDATE SKIP LOCKED))
+)
+SELECT paused FROM pause
+`
+
+type OrderFollowPauseParams struct {
+	Scopes   []string
+	Supplier string
+	Now      time.Time
+}
+
+// Reports whether the supplier is paused. If it is, its queued orders are parked
+// at the far end of the due index, out of the way of re-reads. If not, any parked
+// ones come back, and the time after which they count as stalled starts again.
+func (q *Queries) OrderFollowPause(ctx context.Context, arg OrderFollowPauseParams) (bool, error) {
+	row := q.db.QueryRow(ctx, orderFollowPause, arg.Scopes, arg.Supplier, arg.Now)
+	var paused bool
+	err := row.Scan(&paused)
+	return paused, err
+}
+
 const orderGet = `-- name: OrderGet :many
 SELECT id, customer_id, service_id, idempotency_key, automatic, action, kind, name, sku, supplier, period, periods, quantity, period_start, period_end, currency, net, tax, request, details, created_at, state, failure_code, failure_message, supplier_order_id, cost, cost_currency, late, needs_consent, doubted_at, finished_at, progress, attempt, claimed, claimed_at, prompted, due_at FROM orders WHERE id = ANY($1::text[])
 `
@@ -618,6 +651,23 @@ func (q *Queries) OrderPrompt(ctx context.Context, arg OrderPromptParams) ([]Ord
 		return nil, err
 	}
 	return items, nil
+}
+
+const orderPutOff = `-- name: OrderPutOff :exec
+UPDATE orders o SET progress = u.progress, due_at = $1::timestamptz
+FROM (SELECT unnest($2::text[]) AS id, unnest($3::json[]) AS progress) u
+WHERE o.id = u.id
+`
+
+type OrderPutOffParams struct {
+	DueAt    time.Time
+	Ids      []string
+	Progress [][]byte
+}
+
+func (q *Queries) OrderPutOff(ctx context.Context, arg OrderPutOffParams) error {
+	_, err := q.db.Exec(ctx, orderPutOff, arg.DueAt, arg.Ids, arg.Progress)
+	return err
 }
 
 const orderUpdate = `-- name: OrderUpdate :exec

@@ -19,7 +19,15 @@ CREATE TABLE services (
     auto_renew   boolean NOT NULL,
     expires_at   timestamptz, -- as the supplier last reported it
     created_at   timestamptz NOT NULL,
-    ended_at     timestamptz CHECK ((ended_at IS NOT NULL) = (state = 'ended'))
+    ended_at     timestamptz CHECK ((ended_at IS NOT NULL) = (state = 'ended')),
+
+    cancel_at_period_end boolean NOT NULL DEFAULT false CHECK (NOT (cancel_at_period_end AND auto_renew)),
+    billing_hold text NOT NULL DEFAULT '',    -- why it waits for an operator, if it does
+    waiting_for  text NOT NULL DEFAULT '',    -- the code that refused its last automatic order
+    amount_due   numeric NOT NULL DEFAULT 0,  -- of the renewal that the wallet could not pay
+    lost_on      date,                        -- ranks it among those that wait for money
+    standing     json NOT NULL DEFAULT '{}',
+    review_at    timestamptz DEFAULT 'epoch'  -- the row is its own queue; business time
 );
 -- One name has at most one live service of its kind. The same index finds the ended ones.
 CREATE UNIQUE INDEX services_by_name ON services (name, kind, (CASE WHEN state = 'ended' THEN id ELSE '' END));

@@ -23,17 +23,20 @@ func (s *settlement) deliver(r *record, bought *upstream.Resource) error {
 		return fmt.Errorf("order %s: its service %q is not locked", r.ID, r.Service)
 	}
 	service.ResourceID = cmp.Or(resource.ID, service.ResourceID)
+	s.cleared = append(s.cleared, service.Succeeded(r.Action)...)
 	switch r.Action {
 	case catalog.Renew:
-		service.PaidThrough, service.Quantity, service.ExpiresAt = r.PeriodEnd, r.Quantity, resource.ExpiresAt
+		s.renewed(r, &service, resource)
 	case catalog.SetQuantity:
 		service.Quantity = r.Quantity
 	case catalog.Suspend:
-		service.State = services.Suspended
+		s.events = append(s.events, service.Suspend(s.tx.Today()))
 	case catalog.Resume:
-		service.State = services.Active
+		s.events = append(s.events, service.Resume())
 	case catalog.Release:
-		service.State, service.EndedAt, service.AutoRenew = services.Ended, s.tx.Now, false
+		s.events = append(s.events, service.End(s.tx.Now))
+	case catalog.StopRenewal:
+		service.Standing.Stopped = true
 	default:
 	}
 	s.services[service.ID] = service
@@ -60,6 +63,7 @@ func (s *settlement) create(r *record, resource upstream.Resource) {
 		ID: id.New[id.Service](), Customer: r.Customer, Kind: r.Kind, Name: r.Name, SKU: r.SKU, Supplier: r.Supplier,
 		ResourceID: resource.ID, State: services.Active, Quantity: r.Quantity, Period: r.Period, BillingDay: billingDay,
 		Currency: r.Currency, PaidThrough: r.PeriodEnd, AutoRenew: true, ExpiresAt: resource.ExpiresAt.UTC(), CreatedAt: s.tx.Now,
+		ReviewAt: s.tomorrow(),
 	}
 	r.Service = service.ID
 	s.newServices = append(s.newServices, service)

@@ -95,6 +95,7 @@ func (s *settlement) move(r *record, to State, failure *Failure, bought *upstrea
 		r.NeedsConsent = !r.progress.WatchUntil.IsZero()
 		r.setCost(nil)
 		s.pay(r, func(book *wallet.Book) { book.Release(r.Customer, string(r.ID), r.Total) })
+		s.undelivered(r)
 	default:
 	}
 

@@ -10,6 +10,10 @@ var (
 	domainTransferred  = events.Define[Service]("domain.transferred_in", "A domain arrived from another registrar.")
 	numberProvisioned  = events.Define[Service]("number.provisioned", "A phone number was bought.")
 	licenceProvisioned = events.Define[Service]("licence.provisioned", "A licence was bought.")
+
+	suspended = events.Define[Service]("service.suspended", "A service was still unpaid when its grace ran out. Paying resumes it.")
+	resumed   = events.Define[Service]("service.resumed", "A suspended service has been paid for, and works again.")
+	ended     = events.Define[Service]("service.ended", "A service has ended for good.")
 )
 
 // Acquired returns the event that announces a new service.

@@ -42,6 +42,21 @@ type Service struct {
 	ExpiresAt         time.Time      `json:"expires_at,omitzero" doc:"The end of the term, as the supplier last reported it."`
 	CreatedAt         time.Time      `json:"created_at"`
 	EndedAt           time.Time      `json:"ended_at,omitzero"`
+
+	CancelAtPeriodEnd bool        `json:"cancel_at_period_end" doc:"It ends on paid_through, and a number is then released."`
+	BillingHold       string      `json:"billing_hold,omitempty" doc:"Why it is neither billed nor suspended until an operator lifts the hold."`
+	WaitingFor        string      `json:"waiting_for,omitempty" doc:"The code that refused its last automatic order, such as insufficient_funds or no_price."`
+	AmountDue         money.Money `json:"amount_due,omitzero" doc:"The total of the renewal that the wallet could not pay."`
+	GraceUntil        clock.Date  `json:"grace_until,omitzero" format:"date" doc:"The day on which it is suspended, if still unpaid."`
+	EndsOn            clock.Date  `json:"ends_on,omitzero" format:"date" doc:"The day on which it is given up, if still unpaid."`
+	NextAttemptAt     time.Time   `json:"next_attempt_at,omitzero" doc:"When an automatic order that failed is tried again."`
+
+	Standing Standing `json:"-"`
+	// LostOn ranks it among the services that wait for the same money.
+	LostOn clock.Date `json:"-"`
+	// ReviewAt is when package renewals next looks at it. It is written and never
+	// read back, and zero means at once: so whoever changes a service has it reviewed.
+	ReviewAt time.Time `json:"-"`
 }
 
 // Subject is what an order or a service is about. One subject has at most one

@@ -1,9 +1,12 @@
 package services
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 
 	"github.com/holdfast/holdfast/internal/catalog"
+	"github.com/holdfast/holdfast/internal/platform/clock"
 	"github.com/holdfast/holdfast/internal/platform/fault"
 	"github.com/holdfast/holdfast/internal/platform/id"
 	"github.com/holdfast/holdfast/internal/platform/money"
@@ -35,6 +38,8 @@ func Insert(ctx context.Context, tx *postgres.Tx, all []Service) error {
 		rows.PaidThrough = append(rows.PaidThrough, s.PaidThrough)
 		rows.AutoRenew = append(rows.AutoRenew, s.AutoRenew)
 		rows.ExpiresAt = append(rows.ExpiresAt, s.ExpiresAt)
+		rows.BillingHolds = append(rows.BillingHolds, s.BillingHold)
+		rows.ReviewAt = append(rows.ReviewAt, cmp.Or(s.ReviewAt, tx.Now))
 	}
 	return store.New(tx).ServiceInsert(ctx, rows)
 }
@@ -46,6 +51,10 @@ func Save(ctx context.Context, tx *postgres.Tx, all ...Service) error {
 	}
 	var rows store.ServiceUpdateParams
 	for _, s := range all {
+		standing, err := json.Marshal(storedStanding{s.Standing, s.GraceUntil, s.EndsOn, s.NextAttemptAt})
+		if err != nil {
+			return err
+		}
 		rows.Ids = append(rows.Ids, string(s.ID))
 		rows.ResourceIds = append(rows.ResourceIds, s.ResourceID)
 		rows.States = append(rows.States, string(s.State))
@@ -57,6 +66,13 @@ func Save(ctx context.Context, tx *postgres.Tx, all ...Service) error {
 		rows.EndedAt = append(rows.EndedAt, s.EndedAt)
 		rows.Prices = append(rows.Prices, s.Price.Amount)
 		rows.ScheduledQuantities = append(rows.ScheduledQuantities, s.ScheduledQuantity)
+		rows.CancelAtPeriodEnd = append(rows.CancelAtPeriodEnd, s.CancelAtPeriodEnd)
+		rows.BillingHolds = append(rows.BillingHolds, s.BillingHold)
+		rows.WaitingFor = append(rows.WaitingFor, s.WaitingFor)
+		rows.AmountsDue = append(rows.AmountsDue, s.AmountDue.Amount)
+		rows.LostOn = append(rows.LostOn, s.LostOn)
+		rows.Standings = append(rows.Standings, standing)
+		rows.ReviewAt = append(rows.ReviewAt, cmp.Or(s.ReviewAt, tx.Now))
 	}
 	return store.New(tx).ServiceUpdate(ctx, rows)
 }
@@ -88,6 +104,32 @@ func LockOne(ctx context.Context, tx *postgres.Tx, service id.Service) (Service,
 		err = fault.NotFound("service", service)
 	}
 	return found[service], err
+}
+
+// LockDue locks up to limit of a supplier's services whose review is due. It
+// passes over those that another transaction has.
+func LockDue(ctx context.Context, tx *postgres.Tx, supplier string, limit int) ([]Service, error) {
+	rows, err := store.New(tx).ServiceLockDue(ctx, store.ServiceLockDueParams{Supplier: supplier, Now: tx.Now, RowLimit: limit})
+	return fromRows(rows), err
+}
+
+// Position is a place in the list that Renewing gives. The zero Position is its start.
+type Position struct {
+	Customer id.Customer
+	Service  id.Service
+}
+
+// Renewing returns, by customer and id, up to limit services that renew
+// automatically and are paid through a date at most. An empty customer means all.
+func Renewing(ctx context.Context, q postgres.Querier, customer id.Customer, paidThrough clock.Date, after Position, limit int) ([]Service, error) {
+	if after.Customer < customer {
+		after = Position{Customer: customer}
+	}
+	rows, err := store.New(q).ServiceListRenewing(ctx, store.ServiceListRenewingParams{
+		AfterCustomer: string(after.Customer), AfterService: string(after.Service), LastCustomer: cmp.Or(string(customer), "~"),
+		PaidThrough: paidThrough, RowLimit: limit,
+	})
+	return fromRows(rows), err
 }
 
 // Live returns the services with the given names that have not ended.
@@ -122,12 +164,25 @@ func List(ctx context.Context, q postgres.Querier, filter Filter, request page.R
 	return page.Of(request, rows, fromRow, func(s Service) string { return string(s.ID) }), err
 }
 
+func fromRows(rows []store.Service) []Service {
+	all := make([]Service, len(rows))
+	for i, row := range rows {
+		all[i] = fromRow(row)
+	}
+	return all
+}
+
 func fromRow(row store.Service) Service {
+	var stored storedStanding
+	_ = json.Unmarshal(row.Standing, &stored) // Save wrote it from the same type
 	return Service{
 		ID: row.ID, Customer: row.CustomerID, Kind: catalog.Kind(row.Kind), Name: row.Name, SKU: row.Sku,
 		Supplier: row.Supplier, ResourceID: row.ResourceID, State: State(row.State), Quantity: row.Quantity,
 		Period: catalog.Period(row.Period), BillingDay: row.BillingDay, PaidThrough: row.PaidThrough, AutoRenew: row.AutoRenew,
 		ScheduledQuantity: row.ScheduledQuantity, Currency: row.Currency, Price: money.New(row.Price.Decimal, row.Currency),
 		ExpiresAt: postgres.Time(row.ExpiresAt), CreatedAt: row.CreatedAt, EndedAt: postgres.Time(row.EndedAt),
+		CancelAtPeriodEnd: row.CancelAtPeriodEnd, BillingHold: row.BillingHold, WaitingFor: row.WaitingFor,
+		AmountDue: money.New(row.AmountDue, row.Currency), LostOn: row.LostOn,
+		Standing: stored.Standing, GraceUntil: stored.GraceUntil, EndsOn: stored.EndsOn, NextAttemptAt: stored.NextAttemptAt,
 	}
 }

@@ -29,6 +29,9 @@ type settings struct {
 	WebhookSecrets []config.Secret `toml:"webhook_secrets"`
 	KeyLifetime    time.Duration   `toml:"key_lifetime"`
 	SettleWindow   time.Duration   `toml:"settle_window"`
+	RenewsItself   bool            `toml:"renews_itself"`
+	CutOff         time.Duration   `toml:"cut_off"`
+	FixedTerm      bool            `toml:"fixed_term"`
 }
 
 type supplier struct {
@@ -37,10 +40,12 @@ type supplier struct {
 	base, token string
 	webhookKeys signature.Keys
 	traits      upstream.Traits
+	terms       upstream.Terms
 }
 
 var _ interface {
 	upstream.Supplier
+	upstream.Termed
 	upstream.Searcher
 	upstream.Pricer
 	upstream.Inventory
@@ -71,6 +76,10 @@ func open(setup upstream.Setup) (upstream.Supplier, error) {
 		return nil, errors.New("key_lifetime: must not be negative")
 	case own.SettleWindow < 0:
 		return nil, errors.New("settle_window: must not be negative")
+	case own.CutOff < 0 || own.CutOff > 90*24*time.Hour:
+		return nil, errors.New(`cut_off: must be from "0s" to "2160h", which is 90 days`)
+	case own.CutOff > 0 && !own.RenewsItself:
+		return nil, errors.New("cut_off: applies only with renews_itself = true")
 	}
 	keys, err := signature.Parse(own.WebhookSecrets...)
 	if err != nil {
@@ -86,6 +95,7 @@ func open(setup upstream.Setup) (upstream.Supplier, error) {
 		token:       token,
 		webhookKeys: keys,
 		traits:      upstream.Traits{KeyLifetime: own.KeyLifetime, SettleWindow: own.SettleWindow, AbsenceConclusive: true},
+		terms:       upstream.Terms{RenewsItself: own.RenewsItself, CutOff: own.CutOff, FixedTerm: own.FixedTerm},
 	}, nil
 }
 
@@ -94,3 +104,6 @@ func (*supplier) Check(upstream.Request) error { return nil }
 
 // Traits is the same for every action, as every order carries our reference.
 func (s *supplier) Traits(catalog.Kind, catalog.Action) upstream.Traits { return s.traits }
+
+// Terms is as configured, for every kind.
+func (s *supplier) Terms(catalog.Kind) upstream.Terms { return s.terms }

@@ -33,4 +33,11 @@ type Service struct {
 	ExpiresAt         *time.Time
 	CreatedAt         time.Time
 	EndedAt           *time.Time
+	CancelAtPeriodEnd bool
+	BillingHold       string
+	WaitingFor        string
+	AmountDue         decimal.Decimal
+	LostOn            clock.Date
+	Standing          []byte
+	ReviewAt          *time.Time
 }

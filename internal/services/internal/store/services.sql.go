@@ -15,7 +15,7 @@ import (
 )
 
 const serviceGet = `-- name: ServiceGet :one
-SELECT id, customer_id, kind, name, sku, supplier, resource_id, state, quantity, scheduled_quantity, currency, price, period, billing_day, paid_through, auto_renew, expires_at, created_at, ended_at FROM services WHERE id = $1
+SELECT id, customer_id, kind, name, sku, supplier, resource_id, state, quantity, scheduled_quantity, currency, price, period, billing_day, paid_through, auto_renew, expires_at, created_at, ended_at, cancel_at_period_end, billing_hold, waiting_for, amount_due, lost_on, standing, review_at FROM services WHERE id = $1
 `
 
 func (q *Queries) ServiceGet(ctx context.Context, argID id.Service) (Service, error) {
@@ -41,12 +41,19 @@ func (q *Queries) ServiceGet(ctx context.Context, argID id.Service) (Service, er
 		&i.ExpiresAt,
 		&i.CreatedAt,
 		&i.EndedAt,
+		&i.CancelAtPeriodEnd,
+		&i.BillingHold,
+		&i.WaitingFor,
+		&i.AmountDue,
+		&i.LostOn,
+		&i.Standing,
+		&i.ReviewAt,
 	)
 	return i, err
 }
 
 const serviceGetLive = `-- name: ServiceGetLive :many
-SELECT id, customer_id, kind, name, sku, supplier, resource_id, state, quantity, scheduled_quantity, currency, price, period, billing_day, paid_through, auto_renew, expires_at, created_at, ended_at FROM services WHERE name = ANY($1::text[]) AND state <> 'ended'
+SELECT id, customer_id, kind, name, sku, supplier, resource_id, state, quantity, scheduled_quantity, currency, price, period, billing_day, paid_through, auto_renew, expires_at, created_at, ended_at, cancel_at_period_end, billing_hold, waiting_for, amount_due, lost_on, standing, review_at FROM services WHERE name = ANY($1::text[]) AND state <> 'ended'
 `
 
 func (q *Queries) ServiceGetLive(ctx context.Context, names []string) ([]Service, error) {
@@ -78,6 +85,13 @@ func (q *Queries) ServiceGetLive(ctx context.Context, names []string) ([]Service
 			&i.ExpiresAt,
 			&i.CreatedAt,
 			&i.EndedAt,
+			&i.CancelAtPeriodEnd,
+			&i.BillingHold,
+			&i.WaitingFor,
+			&i.AmountDue,
+			&i.LostOn,
+			&i.Standing,
+			&i.ReviewAt,
 		); err != nil {
 			return nil, err
 		}
@@ -91,32 +105,36 @@ func (q *Queries) ServiceGetLive(ctx context.Context, names []string) ([]Service
 
 const serviceInsert = `-- name: ServiceInsert :exec
 INSERT INTO services (id, customer_id, kind, name, sku, supplier, resource_id, state, quantity, period, billing_day,
-                      paid_through, auto_renew, currency, price, scheduled_quantity, expires_at, created_at)
+                      paid_through, auto_renew, currency, price, scheduled_quantity, expires_at, created_at,
+                      billing_hold, review_at)
 SELECT unnest($1::text[]), unnest($2::text[]), unnest($3::text[]), unnest($4::text[]),
        unnest($5::text[]), unnest($6::text[]), unnest($7::text[]), unnest($8::text[]),
        unnest($9::int[]), unnest($10::text[]), unnest($11::int[]), unnest($12::date[]),
        unnest($13::boolean[]), unnest($14::text[]), nullif(unnest($15::numeric[]), 0), 0,
-       nullif(unnest($16::timestamptz[]), '0001-01-01Z'), $17
+       nullif(unnest($16::timestamptz[]), '0001-01-01Z'), $17,
+       unnest($18::text[]), unnest($19::timestamptz[])
 `
 
 type ServiceInsertParams struct {
-	Ids         []string
-	CustomerIds []string
-	Kinds       []string
-	Names       []string
-	Skus        []string
-	Suppliers   []string
-	ResourceIds []string
-	States      []string
-	Quantities  []int
-	Periods     []string
-	BillingDays []int
-	PaidThrough []clock.Date
-	AutoRenew   []bool
-	Currencies  []string
-	Prices      []decimal.Decimal
-	ExpiresAt   []time.Time
-	CreatedAt   time.Time
+	Ids          []string
+	CustomerIds  []string
+	Kinds        []string
+	Names        []string
+	Skus         []string
+	Suppliers    []string
+	ResourceIds  []string
+	States       []string
+	Quantities   []int
+	Periods      []string
+	BillingDays  []int
+	PaidThrough  []clock.Date
+	AutoRenew    []bool
+	Currencies   []string
+	Prices       []decimal.Decimal
+	ExpiresAt    []time.Time
+	CreatedAt    time.Time
+	BillingHolds []string
+	ReviewAt     []time.Time
 }
 
 func (q *Queries) ServiceInsert(ctx context.Context, arg ServiceInsertParams) error {
@@ -138,12 +156,14 @@ func (q *Queries) ServiceInsert(ctx context.Context, arg ServiceInsertParams) er
 		arg.Prices,
 		arg.ExpiresAt,
 		arg.CreatedAt,
+		arg.BillingHolds,
+		arg.ReviewAt,
 	)
 	return err
 }
 
 const serviceList = `-- name: ServiceList :many
-SELECT id, customer_id, kind, name, sku, supplier, resource_id, state, quantity, scheduled_quantity, currency, price, period, billing_day, paid_through, auto_renew, expires_at, created_at, ended_at FROM services
+SELECT id, customer_id, kind, name, sku, supplier, resource_id, state, quantity, scheduled_quantity, currency, price, period, billing_day, paid_through, auto_renew, expires_at, created_at, ended_at, cancel_at_period_end, billing_hold, waiting_for, amount_due, lost_on, standing, review_at FROM services
 WHERE id < $1::text
   AND ($2::text = '' OR customer_id = $2)
   AND ($3::text = '' OR kind = $3)
@@ -197,6 +217,81 @@ func (q *Queries) ServiceList(ctx context.Context, arg ServiceListParams) ([]Ser
 			&i.ExpiresAt,
 			&i.CreatedAt,
 			&i.EndedAt,
+			&i.CancelAtPeriodEnd,
+			&i.BillingHold,
+			&i.WaitingFor,
+			&i.AmountDue,
+			&i.LostOn,
+			&i.Standing,
+			&i.ReviewAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const serviceListRenewing = `-- name: ServiceListRenewing :many
+SELECT id, customer_id, kind, name, sku, supplier, resource_id, state, quantity, scheduled_quantity, currency, price, period, billing_day, paid_through, auto_renew, expires_at, created_at, ended_at, cancel_at_period_end, billing_hold, waiting_for, amount_due, lost_on, standing, review_at FROM services
+WHERE (customer_id, id) > ($1::text, $2::text) AND customer_id <= $3::text
+  AND auto_renew AND state <> 'ended' AND billing_hold = '' AND paid_through <= $4
+ORDER BY customer_id, id LIMIT $5::int
+`
+
+type ServiceListRenewingParams struct {
+	AfterCustomer string
+	AfterService  string
+	LastCustomer  string
+	PaidThrough   clock.Date
+	RowLimit      int
+}
+
+func (q *Queries) ServiceListRenewing(ctx context.Context, arg ServiceListRenewingParams) ([]Service, error) {
+	rows, err := q.db.Query(ctx, serviceListRenewing,
+		arg.AfterCustomer,
+		arg.AfterService,
+		arg.LastCustomer,
+		arg.PaidThrough,
+		arg.RowLimit,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Service
+	for rows.Next() {
+		var i Service
+		if err := rows.Scan(
+			&i.ID,
+			&i.CustomerID,
+			&i.Kind,
+			&i.Name,
+			&i.Sku,
+			&i.Supplier,
+			&i.ResourceID,
+			&i.State,
+			&i.Quantity,
+			&i.ScheduledQuantity,
+			&i.Currency,
+			&i.Price,
+			&i.Period,
+			&i.BillingDay,
+			&i.PaidThrough,
+			&i.AutoRenew,
+			&i.ExpiresAt,
+			&i.CreatedAt,
+			&i.EndedAt,
+			&i.CancelAtPeriodEnd,
+			&i.BillingHold,
+			&i.WaitingFor,
+			&i.AmountDue,
+			&i.LostOn,
+			&i.Standing,
+			&i.ReviewAt,
 		); err != nil {
 			return nil, err
 		}
@@ -209,7 +304,7 @@ func (q *Queries) ServiceList(ctx context.Context, arg ServiceListParams) ([]Ser
 }
 
 const serviceLock = `-- name: ServiceLock :many
-SELECT id, customer_id, kind, name, sku, supplier, resource_id, state, quantity, scheduled_quantity, currency, price, period, billing_day, paid_through, auto_renew, expires_at, created_at, ended_at FROM services WHERE id = ANY($1::text[]) ORDER BY id FOR NO KEY UPDATE
+SELECT id, customer_id, kind, name, sku, supplier, resource_id, state, quantity, scheduled_quantity, currency, price, period, billing_day, paid_through, auto_renew, expires_at, created_at, ended_at, cancel_at_period_end, billing_hold, waiting_for, amount_due, lost_on, standing, review_at FROM services WHERE id = ANY($1::text[]) ORDER BY id FOR NO KEY UPDATE
 `
 
 func (q *Queries) ServiceLock(ctx context.Context, ids []string) ([]Service, error) {
@@ -241,6 +336,71 @@ func (q *Queries) ServiceLock(ctx context.Context, ids []string) ([]Service, err
 			&i.ExpiresAt,
 			&i.CreatedAt,
 			&i.EndedAt,
+			&i.CancelAtPeriodEnd,
+			&i.BillingHold,
+			&i.WaitingFor,
+			&i.AmountDue,
+			&i.LostOn,
+			&i.Standing,
+			&i.ReviewAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const serviceLockDue = `-- name: ServiceLockDue :many
+SELECT id, customer_id, kind, name, sku, supplier, resource_id, state, quantity, scheduled_quantity, currency, price, period, billing_day, paid_through, auto_renew, expires_at, created_at, ended_at, cancel_at_period_end, billing_hold, waiting_for, amount_due, lost_on, standing, review_at FROM services WHERE supplier = $1 AND review_at <= $2::timestamptz
+ORDER BY review_at LIMIT $3::int FOR NO KEY UPDATE SKIP LOCKED
+`
+
+type ServiceLockDueParams struct {
+	Supplier string
+	Now      time.Time
+	RowLimit int
+}
+
+func (q *Queries) ServiceLockDue(ctx context.Context, arg ServiceLockDueParams) ([]Service, error) {
+	rows, err := q.db.Query(ctx, serviceLockDue, arg.Supplier, arg.Now, arg.RowLimit)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Service
+	for rows.Next() {
+		var i Service
+		if err := rows.Scan(
+			&i.ID,
+			&i.CustomerID,
+			&i.Kind,
+			&i.Name,
+			&i.Sku,
+			&i.Supplier,
+			&i.ResourceID,
+			&i.State,
+			&i.Quantity,
+			&i.ScheduledQuantity,
+			&i.Currency,
+			&i.Price,
+			&i.Period,
+			&i.BillingDay,
+			&i.PaidThrough,
+			&i.AutoRenew,
+			&i.ExpiresAt,
+			&i.CreatedAt,
+			&i.EndedAt,
+			&i.CancelAtPeriodEnd,
+			&i.BillingHold,
+			&i.WaitingFor,
+			&i.AmountDue,
+			&i.LostOn,
+			&i.Standing,
+			&i.ReviewAt,
 		); err != nil {
 			return nil, err
 		}
@@ -256,12 +416,19 @@ const serviceUpdate = `-- name: ServiceUpdate :exec
 UPDATE services s
 SET resource_id = u.resource_id, state = u.state, quantity = u.quantity, billing_day = u.billing_day,
     paid_through = u.paid_through, auto_renew = u.auto_renew, expires_at = nullif(u.expires_at, '0001-01-01Z'),
-    ended_at = nullif(u.ended_at, '0001-01-01Z'), price = nullif(u.price, 0), scheduled_quantity = u.scheduled_quantity
+    ended_at = nullif(u.ended_at, '0001-01-01Z'), price = nullif(u.price, 0), scheduled_quantity = u.scheduled_quantity,
+    cancel_at_period_end = u.cancel_at_period_end, billing_hold = u.billing_hold, waiting_for = u.waiting_for,
+    amount_due = u.amount_due, lost_on = u.lost_on, standing = u.standing,
+    review_at = CASE WHEN u.state <> 'ended' THEN u.review_at END
 FROM (SELECT unnest($1::text[]) AS id, unnest($2::text[]) AS resource_id, unnest($3::text[]) AS state,
              unnest($4::int[]) AS quantity, unnest($5::int[]) AS billing_day,
              unnest($6::date[]) AS paid_through, unnest($7::boolean[]) AS auto_renew,
              unnest($8::timestamptz[]) AS expires_at, unnest($9::timestamptz[]) AS ended_at,
-             unnest($10::numeric[]) AS price, unnest($11::int[]) AS scheduled_quantity) u
+             unnest($10::numeric[]) AS price, unnest($11::int[]) AS scheduled_quantity,
+             unnest($12::boolean[]) AS cancel_at_period_end, unnest($13::text[]) AS billing_hold,
+             unnest($14::text[]) AS waiting_for, unnest($15::numeric[]) AS amount_due,
+             unnest($16::date[]) AS lost_on, unnest($17::json[]) AS standing,
+             unnest($18::timestamptz[]) AS review_at) u
 WHERE s.id = u.id
 `
 
@@ -277,6 +444,13 @@ type ServiceUpdateParams struct {
 	EndedAt             []time.Time
 	Prices              []decimal.Decimal
 	ScheduledQuantities []int
+	CancelAtPeriodEnd   []bool
+	BillingHolds        []string
+	WaitingFor          []string
+	AmountsDue          []decimal.Decimal
+	LostOn              []clock.Date
+	Standings           [][]byte
+	ReviewAt            []time.Time
 }
 
 func (q *Queries) ServiceUpdate(ctx context.Context, arg ServiceUpdateParams) error {
@@ -292,6 +466,13 @@ func (q *Queries) ServiceUpdate(ctx context.Context, arg ServiceUpdateParams) er
 		arg.EndedAt,
 		arg.Prices,
 		arg.ScheduledQuantities,
+		arg.CancelAtPeriodEnd,
+		arg.BillingHolds,
+		arg.WaitingFor,
+		arg.AmountsDue,
+		arg.LostOn,
+		arg.Standings,
+		arg.ReviewAt,
 	)
 	return err
 }

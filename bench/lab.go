@@ -21,9 +21,9 @@ import (
 // lab is one PostgreSQL server and one build of the binary, shared by all the runs.
 type lab struct {
 	Options
-	dir    string
-	binary string
-	server *embedded.Server
+	dir     string
+	binary  string
+	private *embedded.Server // nil with --server
 
 	pgbenchURL string
 }
@@ -34,8 +34,10 @@ func openLab(ctx context.Context, options Options) (*lab, error) {
 		return nil, err
 	}
 	l := &lab{Options: options, dir: dir, binary: filepath.Join(dir, "api")}
-	if _, err = run(exec.CommandContext(ctx, "go", "build", "-o", l.binary, "./cmd/api")); err == nil {
-		l.server, err = embedded.Open(ctx, dir)
+	if _, err = run(exec.CommandContext(ctx, "go", "build", "-o", l.binary, "./cmd/api")); err == nil && l.Server == "" {
+		if l.private, err = embedded.Open(ctx, dir); err == nil {
+			l.Server = l.private.URL()
+		}
 	}
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
@@ -44,30 +46,33 @@ func openLab(ctx context.Context, options Options) (*lab, error) {
 }
 
 func (l *lab) close() {
-	_ = l.server.Close()
+	l.dropDatabase(l.pgbenchURL)
+	if l.private != nil {
+		_ = l.private.Close()
+	}
 	_ = os.RemoveAll(l.dir)
 }
 
 // newDatabase returns the URL of an empty database.
 func (l *lab) newDatabase(ctx context.Context) (string, error) {
 	name := "bench_" + strings.ToLower(rand.Text())
-	address, err := url.Parse(l.server.URL())
+	address, err := url.Parse(l.Server)
 	if err != nil {
 		return "", err
 	}
 	address.Path = "/" + name
-	return address.String(), execute(ctx, l.server.URL(), "CREATE DATABASE "+name)
+	return address.String(), execute(ctx, l.Server, "CREATE DATABASE "+name)
 }
 
 // dropDatabase keeps one run's vacuuming out of the next.
 func (l *lab) dropDatabase(database string) {
-	if address, err := url.Parse(database); err == nil {
-		_ = execute(context.Background(), l.server.URL(), "DROP DATABASE "+address.Path[1:]+" WITH (FORCE)")
+	if address, err := url.Parse(database); err == nil && database != "" {
+		_ = execute(context.Background(), l.Server, "DROP DATABASE "+address.Path[1:]+" WITH (FORCE)")
 	}
 }
 
 // quiesce writes out what the previous run left in memory, so that the next does not pay for it.
-func (l *lab) quiesce(ctx context.Context) error { return execute(ctx, l.server.URL(), "CHECKPOINT") }
+func (l *lab) quiesce(ctx context.Context) error { return execute(ctx, l.Server, "CHECKPOINT") }
 
 var transactionsPerSecond = regexp.MustCompile(`tps = ([0-9.]+)`)
 

@@ -24,6 +24,7 @@ type commands struct {
 // Options is what every benchmark takes.
 type Options struct {
 	Duration time.Duration `default:"15s" help:"How long each timed run lasts."`
+	Server   string        `placeholder:"URL" help:"Use this PostgreSQL server, and leave the private one unstarted."`
 	Rounds   int           `default:"3" help:"How many times each comparison is run."`
 }
 

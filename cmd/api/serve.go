@@ -4,11 +4,17 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"os"
+	"runtime/debug"
 )
 
 type serveCommand struct{}
 
 func (serveCommand) Run(ctx context.Context, g *Globals) error {
+	// The live heap is a few megabytes, which by default is collected many times a second.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(400)
+	}
 	instance, err := g.app(ctx)
 	if err != nil {
 		return err

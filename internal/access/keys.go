@@ -98,12 +98,12 @@ type Authenticator struct {
 
 // NewAuthenticator returns an Authenticator for the keys in db.
 func NewAuthenticator(db *postgres.DB) *Authenticator {
-	return &Authenticator{postgres.BatchReads(func(ctx context.Context, hashes []secretHash) (map[secretHash]Caller, error) {
+	return &Authenticator{postgres.BatchReads(db, func(ctx context.Context, q postgres.Querier, hashes []secretHash) (map[secretHash]Caller, error) {
 		sought := make([][]byte, len(hashes))
 		for i := range hashes {
 			sought[i] = hashes[i][:]
 		}
-		rows, err := store.New(db).KeyGetLive(ctx, sought)
+		rows, err := store.New(q).KeyGetLive(ctx, sought)
 		callers := make(map[secretHash]Caller, len(rows))
 		for _, row := range rows {
 			callers[secretHash(row.Hash)] = Caller{

@@ -45,7 +45,7 @@ func ParseSettings(table config.Table) (Settings, error) {
 		Listen:   "127.0.0.1:8080",
 		TimeZone: "UTC",
 
-		Database: DatabaseSettings{Connections: 16},
+		Database: DatabaseSettings{Connections: 12},
 
 		Reconcile: ReconcileSettings{Interval: time.Second},
 	}

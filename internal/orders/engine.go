@@ -42,9 +42,7 @@ func New(options Options) *Engine {
 		e.queues[name] = &Queue{engine: e, link: link, woken: make(chan struct{}, 1)}
 	}
 	e.settling = postgres.BatchWrites(e.DB, func(seen observation) string { return string(seen.customer) }, e.settle)
-	e.reading = postgres.BatchReads(func(ctx context.Context, ids []id.Order) (map[id.Order]Order, error) {
-		return GetAll(ctx, e.DB, ids)
-	})
+	e.reading = postgres.BatchReads(e.DB, GetAll)
 	return e
 }
 

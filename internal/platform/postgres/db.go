@@ -6,10 +6,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 	"time"
 
-	pgxdecimal "github.com/jackc/pgx-shopspring-decimal"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgtype"
@@ -28,15 +28,19 @@ type Querier interface {
 // Options says how to open a migrated database.
 type Options struct {
 	URL         string
-	Connections int         // default 16
+	Connections int         // in each of the two pools; default 12
 	Clock       clock.Clock // default the system's
 }
 
-// DB is a pool of connections to one installation's database.
+// DB is the connections to one installation's database.
 type DB struct {
 	*pgxpool.Pool
 	Clock clock.Clock // wall time
 	Mode
+
+	// keyed serves the order path. With connections of its own it cannot be
+	// crowded out by reports or lists, and its plans stay warm.
+	keyed *pgxpool.Pool
 }
 
 // The limits let go of whatever a frozen or vanished instance holds.
@@ -47,24 +51,60 @@ var sessionSettings = map[string]string{
 	"tcp_user_timeout":                    "30s",
 	"timezone":                            "UTC",
 	"jit":                                 "off", // compiling costs more than our queries take
-	// A list's best index depends on which filters are given.
-	"plan_cache_mode": "force_custom_plan",
+}
+
+// A list's best index depends on which filters are given.
+var generalSettings = map[string]string{"plan_cache_mode": "force_custom_plan"}
+
+// Keyed work is planned once, and kept from the scans that look cheaper while a table is small.
+var keyedSettings = map[string]string{
+	"plan_cache_mode":   "force_generic_plan",
+	"enable_seqscan":    "off",
+	"enable_bitmapscan": "off",
+	"enable_hashjoin":   "off",
+	"enable_mergejoin":  "off",
 }
 
 // Open connects to a database that Migrate has prepared.
 func Open(ctx context.Context, options Options) (*DB, error) {
+	general, err := openPool(ctx, options, generalSettings)
+	if err != nil {
+		return nil, err
+	}
+	keyed, err := openPool(ctx, options, keyedSettings)
+	if err != nil {
+		general.Close()
+		return nil, err
+	}
+	db := &DB{Pool: general, keyed: keyed, Clock: cmp.Or[clock.Clock](options.Clock, clock.System{})}
+	if err := db.loadMode(ctx); err != nil {
+		db.Close()
+		return nil, err
+	}
+	return db, nil
+}
+
+// Close waits for the work under way, and disconnects.
+func (db *DB) Close() {
+	db.Pool.Close()
+	db.keyed.Close()
+}
+
+func openPool(ctx context.Context, options Options, planning map[string]string) (*pgxpool.Pool, error) {
 	config, err := parseURL(options.URL)
 	if err != nil {
 		return nil, err
 	}
-	config.MaxConns = int32(cmp.Or(options.Connections, 16)) //nolint:gosec // a checked setting
-	for name, value := range sessionSettings {
-		if _, set := config.ConnConfig.RuntimeParams[name]; !set {
-			config.ConnConfig.RuntimeParams[name] = value
-		}
-	}
+	config.MaxConns = int32(cmp.Or(options.Connections, 12)) //nolint:gosec // a checked setting
+	settings := maps.Clone(sessionSettings)
+	maps.Copy(settings, planning)
+	maps.Copy(settings, config.ConnConfig.RuntimeParams)
+	config.ConnConfig.RuntimeParams = settings
 	config.AfterConnect = func(_ context.Context, conn *pgx.Conn) error {
-		pgxdecimal.Register(conn.TypeMap())
+		// Decimals travel as text, which is exact and cheaper than converting their digits.
+		numeric := &pgtype.Type{Name: "numeric", OID: pgtype.NumericOID, Codec: &pgtype.TextFormatOnlyCodec{Codec: pgtype.TextCodec{}}}
+		conn.TypeMap().RegisterType(numeric)
+		conn.TypeMap().RegisterType(&pgtype.Type{Name: "_numeric", OID: pgtype.NumericArrayOID, Codec: &pgtype.ArrayCodec{ElementType: numeric}})
 		conn.TypeMap().RegisterType(&pgtype.Type{
 			Name: "timestamptz", OID: pgtype.TimestamptzOID, Codec: &pgtype.TimestamptzCodec{ScanLocation: time.UTC},
 		})
@@ -74,12 +114,7 @@ func Open(ctx context.Context, options Options) (*DB, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open the database: %w", err)
 	}
-	db := &DB{Pool: pool, Clock: cmp.Or[clock.Clock](options.Clock, clock.System{})}
-	if err := db.loadMode(ctx); err != nil {
-		pool.Close()
-		return nil, err
-	}
-	return db, nil
+	return pool, nil
 }
 
 func parseURL(url string) (*pgxpool.Config, error) {

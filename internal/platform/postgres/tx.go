@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/holdfast/holdfast/internal/platform/batch"
 	"github.com/holdfast/holdfast/internal/platform/clock"
@@ -33,11 +34,7 @@ func (tx *Tx) Savepoint(ctx context.Context, work func() error) error {
 }
 
 const (
-	// Batches reach rows by key only. So they are planned once, and kept from the
-	// scans that look cheaper while a table is small.
-	beginBatch = `BEGIN; SET LOCAL plan_cache_mode = force_generic_plan; SET LOCAL enable_seqscan = off;
-		SET LOCAL enable_bitmapscan = off; SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off`
-	beginSharedBatch = beginBatch + `; SET LOCAL lock_timeout = '250ms'`
+	beginShared = `BEGIN; SET LOCAL lock_timeout = '250ms'`
 
 	// A snapshot locks no rows, and may be streaming to a slow reader.
 	beginSnapshot = `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL idle_in_transaction_session_timeout = '2min'`
@@ -45,21 +42,21 @@ const (
 
 // Tx runs work in a transaction, and commits unless it fails.
 func (db *DB) Tx(ctx context.Context, work func(*Tx) error) error {
-	return db.transact(ctx, "BEGIN", work)
+	return db.transact(ctx, db.Pool, "BEGIN", work)
 }
 
 // Keyed is Tx for work that reaches all its rows through indexes.
 func (db *DB) Keyed(ctx context.Context, work func(*Tx) error) error {
-	return db.transact(ctx, beginBatch, work)
+	return db.transact(ctx, db.keyed, "BEGIN", work)
 }
 
 // Snapshot runs reads against one consistent view of the database.
 func (db *DB) Snapshot(ctx context.Context, read func(*Tx) error) error {
-	return db.transact(ctx, beginSnapshot, read)
+	return db.transact(ctx, db.Pool, beginSnapshot, read)
 }
 
-func (db *DB) transact(ctx context.Context, begin string, work func(*Tx) error) error {
-	inner, err := db.BeginTx(ctx, pgx.TxOptions{BeginQuery: begin})
+func (db *DB) transact(ctx context.Context, pool *pgxpool.Pool, begin string, work func(*Tx) error) error {
+	inner, err := pool.BeginTx(ctx, pgx.TxOptions{BeginQuery: begin})
 	if err != nil {
 		return fmt.Errorf("begin: %w", err)
 	}
@@ -94,11 +91,11 @@ func BatchWrites[In, Out any](db *DB, lane func(In) string, work func(context.Co
 		Lane:      lane,
 		Blameless: IsUnavailable,
 		Run: func(ctx context.Context, members []In, shared bool) (outs []Out, err error) {
-			begin := beginBatch
+			begin := "BEGIN"
 			if shared {
-				begin = beginSharedBatch
+				begin = beginShared
 			}
-			err = db.transact(ctx, begin, func(tx *Tx) error {
+			err = db.transact(ctx, db.keyed, begin, func(tx *Tx) error {
 				outs, err = work(ctx, tx, members)
 				return err
 			})
@@ -110,11 +107,11 @@ func BatchWrites[In, Out any](db *DB, lane func(In) string, work func(context.Co
 // BatchReads returns a Batcher that looks up many keys with one call of read.
 // A key that read leaves out gives the zero Out. Every batch starts after its
 // members arrived, so an answer is never stale.
-func BatchReads[Key comparable, Out any](read func(context.Context, []Key) (map[Key]Out, error)) *batch.Batcher[Key, Out] {
+func BatchReads[Key comparable, Out any](db *DB, read func(context.Context, Querier, []Key) (map[Key]Out, error)) *batch.Batcher[Key, Out] {
 	return batch.New(batch.Options[Key, Out]{
 		Blameless: IsUnavailable,
 		Run: func(ctx context.Context, keys []Key, _ bool) ([]Out, error) {
-			found, err := read(ctx, keys)
+			found, err := read(ctx, db.keyed, keys)
 			outs := make([]Out, len(keys))
 			for i, key := range keys {
 				outs[i] = found[key]

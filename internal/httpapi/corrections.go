@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"github.com/holdfast/holdfast/internal/access"
+	"github.com/holdfast/holdfast/internal/orders"
 	"github.com/holdfast/holdfast/internal/platform/id"
 	"github.com/holdfast/holdfast/internal/platform/postgres"
 	"github.com/holdfast/holdfast/internal/wallet"
@@ -15,6 +16,11 @@ type (
 	// UndoingWithReason is the body of a reversal, or of a one-off charge's refund.
 	UndoingWithReason struct {
 		wallet.Undoing
+		Reason
+	}
+	// PortionWithReason is the body of an order's refund.
+	PortionWithReason struct {
+		wallet.Portion
 		Reason
 	}
 	// CorrectionWithReason is the body of a reinstatement.
@@ -45,6 +51,16 @@ func correction(path, operation, summary string) route {
 }
 
 func (s *server) correctionRoutes() {
+	write(s, correction("/v1/orders/{id}/refunds", "refundOrder", "Give some or all of an order's charge back to the wallet"),
+		func(ctx context.Context, tx *postgres.Tx, caller access.Caller, in *onID[id.Order, PortionWithReason]) (wallet.Transaction, error) {
+			return orders.Refund(ctx, tx, caller.Because(in.Body.Reason.Reason), in.ID, in.Body.Portion)
+		})
+
+	read(s, route{path: "/v1/orders/{id}/refunds", id: "getRefunds", summary: "Read how much of an order has been given back"},
+		func(ctx context.Context, in *byID[id.Order]) (orders.Refunds, error) {
+			return orders.GetRefunds(ctx, s.DB, in.ID)
+		})
+
 	write(s, correction("/v1/customers/{id}/reversals", "reverseCredit", "Take back some or all of a credit, even into debt"),
 		func(ctx context.Context, tx *postgres.Tx, caller access.Caller, in *onID[id.Customer, UndoingWithReason]) (wallet.Transaction, error) {
 			return wallet.Reverse(ctx, tx, caller.Because(in.Body.Reason.Reason), in.ID, in.Body.Undoing)

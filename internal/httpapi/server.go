@@ -65,6 +65,7 @@ func New(options Options) http.Handler {
 	for _, register := range []func(){
 		s.customerRoutes,
 		s.correctionRoutes,
+		s.seatRoutes,
 		s.catalogRoutes,
 		s.orderRoutes,
 		s.serviceRoutes,

@@ -120,6 +120,7 @@ func (p pricing) draft(order NewOrder, now time.Time) (Draft, error) {
 		Action: line.Action, Customer: customer.ID, Product: product, Name: line.Name,
 		Periods: line.Periods, Quantity: line.Quantity, Details: details, Net: quote.Net, Tax: quote.Tax,
 		MaxCost: product.Ceiling(line.Periods, line.Quantity, quote.Net), IdempotencyKey: order.IdempotencyKey,
+		PeriodNets: purchaseNets(product, quote),
 	}, limit.Check(quote.Total)
 }
 

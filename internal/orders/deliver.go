@@ -28,7 +28,7 @@ func (s *settlement) deliver(r *record, bought *upstream.Resource) error {
 	case catalog.Renew:
 		s.renewed(r, &service, resource)
 	case catalog.SetQuantity:
-		service.Quantity = r.Quantity
+		s.deliverSeats(r, &service)
 	case catalog.Suspend:
 		s.events = append(s.events, service.Suspend(s.tx.Today()))
 	case catalog.Resume:

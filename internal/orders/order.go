@@ -54,7 +54,7 @@ type Order struct {
 	ID              id.Order       `json:"id"`
 	Customer        id.Customer    `json:"customer_id"`
 	State           State          `json:"state" enum:"queued,sending,pending,in_doubt,fulfilled,failed,cancelled"`
-	Action          catalog.Action `json:"action" enum:"purchase,transfer,renew,set_quantity,suspend,resume,release,update,transfer_out,stop_renewal"`
+	Action          catalog.Action `json:"action" enum:"purchase,transfer,renew,set_quantity,schedule_quantity,suspend,resume,release,update,transfer_out,stop_renewal"`
 	Kind            catalog.Kind   `json:"kind" enum:"domain,number,licence"`
 	Name            string         `json:"name"`
 	SKU             string         `json:"sku"`
@@ -92,7 +92,7 @@ var descriptions = map[catalog.Action]string{
 	catalog.Purchase: "Purchase of", catalog.Transfer: "Transfer of", catalog.Renew: "Renewal of",
 	catalog.SetQuantity: "Seat change for", catalog.Suspend: "Suspension of", catalog.Resume: "Resumption of",
 	catalog.Release: "Release of", catalog.Update: "Update of", catalog.TransferOut: "Transfer out of",
-	catalog.StopRenewal: "Stop of renewal for",
+	catalog.StopRenewal: "Stop of renewal for", ScheduleQuantity: "Seats at renewal for",
 }
 
 func (o *Order) setCost(cost *money.Cost) {

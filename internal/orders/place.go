@@ -31,7 +31,8 @@ type Draft struct {
 	// Service is what it acts on, locked by the caller. It is nil if the action acquires.
 	Service *services.Service
 
-	Net, Tax               money.Money // in the wallet's currency, even when zero
+	Net, Tax               money.Money   // in the wallet's currency, even when zero
+	PeriodNets             []money.Money // a licence's Net for each period, unless it divides evenly
 	MaxCost                *money.Cost
 	PeriodStart, PeriodEnd clock.Date // an acquisition learns these when it is fulfilled
 
@@ -145,7 +146,7 @@ func (d Draft) record(tx *postgres.Tx) *record {
 			IdempotencyKey: d.IdempotencyKey, Automatic: d.Automatic,
 			PeriodStart: d.PeriodStart, PeriodEnd: d.PeriodEnd, CreatedAt: tx.Now,
 		},
-		sought: sought{SKU: d.Product.SupplierSKU, MaxCost: d.MaxCost},
+		sought: sought{SKU: d.Product.SupplierSKU, MaxCost: d.MaxCost, PeriodNets: d.PeriodNets},
 	}
 	if service := d.Service; service != nil {
 		r.Service = service.ID

@@ -66,4 +66,6 @@ type sought struct {
 	ResourceID      string      `json:"resource_id,omitzero"`
 	CurrentQuantity int         `json:"current_quantity,omitzero"`
 	CurrentExpiry   time.Time   `json:"current_expiry,omitzero"`
+
+	PeriodNets []money.Money `json:"period_nets,omitzero"` // not sent: fewer seats are credited from it
 }

@@ -32,6 +32,7 @@ type settlement struct {
 	steps           timeline
 	payers          []id.Customer
 	movements       []func(*wallet.Book)
+	reductions      []*record // of seats, to be credited
 	newServices     []services.Service
 	changedServices []services.Service
 	events          []events.Draft
@@ -156,6 +157,9 @@ func (s *settlement) save(ctx context.Context) error {
 	}
 	for _, movement := range s.movements {
 		movement(book)
+	}
+	if err := s.creditReductions(ctx, book); err != nil {
+		return err
 	}
 	return book.Save(ctx)
 }

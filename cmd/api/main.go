@@ -29,6 +29,8 @@ type commands struct {
 
 	Report reportCommand `cmd:"" help:"Print a report, or list them."`
 
+	Close closeCommand `cmd:"" help:"Close a period that has ended, for good."`
+
 	Verify verifyCommand `cmd:"" help:"Recompute every invariant from the stored rows."`
 }
 

@@ -1,7 +1,7 @@
 -- name: CustomerInsert :exec
 INSERT INTO customers (id, external_id, name, currency, tax_rate, created_at)
 SELECT unnest(@ids::text[]), unnest(@external_ids::text[]), unnest(@names::text[]), unnest(@currencies::text[]),
-       unnest(@tax_rates::numeric[]), @created_at;
+       unnest(@tax_rates::numeric[]), greatest(@created_at::timestamptz, (SELECT max(closed_through) FROM closings));
 
 -- name: CustomerGet :many
 SELECT * FROM customers WHERE id = ANY(@ids::text[]);

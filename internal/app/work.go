@@ -9,6 +9,7 @@ import (
 	"github.com/holdfast/holdfast/internal/catalog"
 	"github.com/holdfast/holdfast/internal/platform/jobs"
 	"github.com/holdfast/holdfast/internal/reconcile"
+	"github.com/holdfast/holdfast/internal/reconcile/probes"
 )
 
 // Pollers returns one poller for each upstream.
@@ -26,6 +27,8 @@ func (a *App) Pollers() []reconcile.Poller {
 func (a *App) Jobs() []jobs.Job {
 	return []jobs.Job{
 		{Name: "prune_quotes", Every: time.Hour, Run: func(ctx context.Context) error { return catalog.PruneQuotes(ctx, a.DB) }},
+
+		{Name: "probe_suppliers", Every: probes.Interval, Run: func(ctx context.Context) error { return probes.Run(ctx, a.DB, a.Suppliers) }},
 
 		{Name: "prune_receipts", Every: time.Hour, Run: a.Receiver.Prune},
 	}

@@ -71,6 +71,7 @@ func New(options Options) http.Handler {
 		s.serviceRoutes,
 		s.discrepancyRoutes,
 		s.reportRoutes,
+		s.closingRoutes,
 		s.keyRoutes,
 		s.pauseRoutes,
 		s.sandboxRoutes,

@@ -54,7 +54,7 @@ func inDoubtRows(ctx context.Context, run *Run) error {
 		atRisk := money.New(o.AtRisk, o.Currency)
 		count++
 		held.Add(atRisk)
-		return run.Row(text(o.ID), run.Time(o.Since), run.age(o.Since), tabular.Money(atRisk), text(o.Currency),
+		return run.Row(text(o.ID), run.Time(o.Since), hoursBetween(o.Since, run.Tx.Now), tabular.Money(atRisk), text(o.Currency),
 			text(o.Customer), text(o.Supplier), text(o.Action), text(o.Name), tabular.Integer(o.Attempts),
 			text(cmp.Or(o.Evidence, "no reply was recorded")),
 			text(cmp.Or(o.NextStep, "Wait: it is being looked up again. Do not order it a second time.")))
@@ -63,7 +63,6 @@ func inDoubtRows(ctx context.Context, run *Run) error {
 	return err
 }
 
-// age is the whole hours since a moment.
-func (r *Run) age(since time.Time) tabular.Cell {
-	return tabular.Integer(int64(max(0, r.Tx.Now.Sub(since)) / time.Hour))
+func hoursBetween(from, to time.Time) tabular.Cell {
+	return tabular.Integer(int64(max(0, to.Sub(from)) / time.Hour))
 }

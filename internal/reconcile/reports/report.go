@@ -35,7 +35,7 @@ type Library struct {
 func NewLibrary(db *postgres.DB, others ...Report) *Library {
 	return &Library{
 		db:      db,
-		reports: append([]Report{inDoubt}, others...),
+		reports: append([]Report{inDoubt, discrepancyList, rollForward, statement, balances, journal, margin}, others...),
 		// A download keeps its connection for as long as its reader takes, and
 		// orders need the rest.
 		turns: make(chan struct{}, max(1, db.Config().MaxConns/4)),

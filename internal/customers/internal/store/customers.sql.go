@@ -78,7 +78,7 @@ func (q *Queries) CustomerGetByExternalID(ctx context.Context, externalIds []str
 const customerInsert = `-- name: CustomerInsert :exec
 INSERT INTO customers (id, external_id, name, currency, tax_rate, created_at)
 SELECT unnest($1::text[]), unnest($2::text[]), unnest($3::text[]), unnest($4::text[]),
-       unnest($5::numeric[]), $6
+       unnest($5::numeric[]), greatest($6::timestamptz, (SELECT max(closed_through) FROM closings))
 `
 
 type CustomerInsertParams struct {

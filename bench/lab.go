@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -132,4 +133,21 @@ func queryOne[T any](ctx context.Context, database, query string, args ...any) (
 	}
 	defer conn.Close(ctx)
 	return value, conn.QueryRow(ctx, query, args...).Scan(&value)
+}
+
+// awaitNone returns once a query finds no row, or fails after ten minutes.
+func awaitNone(ctx context.Context, database, query string) error {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Minute)
+	defer cancel()
+	conn, err := pgx.Connect(ctx, database)
+	if err != nil {
+		return err
+	}
+	defer conn.Close(ctx)
+	for ; ; time.Sleep(25 * time.Millisecond) {
+		var found bool
+		if err := conn.QueryRow(ctx, "SELECT EXISTS ("+query+")").Scan(&found); err != nil || !found {
+			return err
+		}
+	}
 }

@@ -15,70 +15,140 @@ const clients = 64
 // workloads is how many wallets the orders are spread over.
 var workloads = []int{1000, 1}
 
+// manner is how a client places orders.
+type manner string
+
+const (
+	// posting places orders back to back, as a storefront that learns outcomes
+	// from events does. The clock runs until the last one is fulfilled.
+	posting manner = "post"
+	// waiting reads each order until it is fulfilled before placing the next,
+	// as a checkout page does: two requests an order.
+	waiting manner = "post and wait"
+)
+
 type ordersCommand struct{}
 
 func (ordersCommand) Run(ctx context.Context, l *lab) error {
-	rates, ratios := map[int][]float64{}, map[int][]float64{}
+	type trial struct {
+		wallets int
+		manner  manner
+	}
+	var trials []trial
+	for _, manner := range []manner{posting, waiting} {
+		for _, wallets := range workloads {
+			trials = append(trials, trial{wallets, manner})
+		}
+	}
+	rates, ratios := map[trial][]float64{}, map[trial][]float64{}
 	for round := 1; round <= l.Rounds; round++ {
 		yardstick, err := l.pgbench(ctx)
 		if err != nil {
 			return err
 		}
-		say("round %d  pgbench TPC-B        %6.0f/s", round, yardstick)
-		for _, wallets := range workloads {
-			rate, err := l.orderRate(ctx, wallets)
+		say("round %d  pgbench TPC-B                %6.0f/s", round, yardstick)
+		for _, t := range trials {
+			rate, err := l.orderRate(ctx, t.wallets, t.manner)
 			if err != nil {
 				return err
 			}
-			rates[wallets], ratios[wallets] = append(rates[wallets], rate), append(ratios[wallets], rate/yardstick)
-			say("round %d  holdfast %4d wallets %6.0f/s  %.2f x pgbench", round, wallets, rate, rate/yardstick)
+			rates[t], ratios[t] = append(rates[t], rate), append(ratios[t], rate/yardstick)
+			say("round %d  %-13s %4d wallets   %6.0f/s  %.2f x pgbench", round, t.manner, t.wallets, rate, rate/yardstick)
 		}
 	}
-	for _, wallets := range workloads {
-		say("median   holdfast %4d wallets %6.0f/s  %.2f x pgbench", wallets, median(rates[wallets]), median(ratios[wallets]))
+	for _, t := range trials {
+		say("median   %-13s %4d wallets   %6.0f/s  %.2f x pgbench", t.manner, t.wallets, median(rates[t]), median(ratios[t]))
 	}
 	return nil
 }
 
 // orderRate returns fulfilled orders a second on an empty database, and checks the books afterwards.
-func (l *lab) orderRate(ctx context.Context, wallets int) (float64, error) {
-	database, err := l.newDatabase(ctx)
+func (l *lab) orderRate(ctx context.Context, wallets int, how manner) (float64, error) {
+	s, err := l.openShop(ctx, "", wallets, "")
 	if err != nil {
 		return 0, err
 	}
-	defer l.dropDatabase(database)
-	supplier := newStub()
-	defer supplier.Close()
-	api, err := l.serve(ctx, database, supplier.settings("stub"))
+	defer s.close()
+	rate, err := s.orderRate(ctx, l.Duration, how)
 	if err != nil {
 		return 0, err
 	}
-	defer api.stop()
-	if err := api.putDomains(ctx, "com", "stub"); err != nil {
-		return 0, err
-	}
-	customers, err := api.fund(ctx, wallets)
-	if err != nil {
-		return 0, err
-	}
-	if err := l.quiesce(ctx); err != nil {
-		return 0, err
-	}
-
-	done, rate, err := saturate(ctx, l.Duration, func(ctx context.Context) error { return api.buy(ctx, pick(customers), "com") })
-	if err != nil {
-		return 0, err
-	}
-	if bought := supplier.orders.Load(); bought != done {
-		return 0, fmt.Errorf("%d orders were fulfilled, but the supplier sold %d", done, bought)
-	}
-	_, err = run(api.command(ctx, "verify"))
+	_, err = run(s.command(ctx, "verify"))
 	return rate, err
 }
 
-// saturate has every client repeat work, back to back, for a span. It returns
-// how often work was done, and that as a rate a second.
-func saturate(ctx context.Context, span time.Duration, work func(context.Context) error) (int64, float64, error) {
+// shop is an instance that sells "com" from the instant supplier "stub", to funded customers.
+type shop struct {
+	*instance
+	supplier  *stub
+	customers []string
+	close     func()
+}
+
+// openShop starts a shop on a database, or on a new one if that is "". settings is added to its file.
+func (l *lab) openShop(ctx context.Context, database string, wallets int, settings string) (_ *shop, err error) {
+	s := &shop{supplier: newStub()}
+	own := database == ""
+	s.close = func() {
+		if s.instance != nil {
+			s.stop()
+		}
+		s.supplier.Close()
+		if own {
+			l.dropDatabase(database)
+		}
+	}
+	defer func() {
+		if err != nil {
+			s.close()
+		}
+	}()
+	if own {
+		if database, err = l.newDatabase(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if s.instance, err = l.serve(ctx, database, settings+"\n"+s.supplier.settings("stub")); err != nil {
+		return nil, err
+	}
+	if err := s.putDomains(ctx, "com", "stub"); err != nil {
+		return nil, err
+	}
+	if s.customers, err = s.fund(ctx, wallets); err != nil {
+		return nil, err
+	}
+	return s, l.quiesce(ctx)
+}
+
+func (s *shop) anyCustomer() string { return s.customers[rand.IntN(len(s.customers))] }
+
+// orderRate has every client order for a span, and returns fulfilled orders a second.
+func (s *shop) orderRate(ctx context.Context, span time.Duration, how manner) (float64, error) {
+	start, soldBefore := time.Now(), s.supplier.orders.Load()
+	placed, err := saturate(ctx, span, func(ctx context.Context) error {
+		order, err := s.place(ctx, s.anyCustomer(), "com")
+		if err == nil && how == waiting {
+			err = s.await(ctx, order)
+		}
+		return err
+	})
+	if err == nil {
+		err = awaitNone(ctx, s.database, "SELECT FROM orders WHERE supplier = 'stub' AND due_at IS NOT NULL")
+	}
+	if err != nil {
+		return 0, err
+	}
+	took := time.Since(start)
+	fulfilled, err := queryOne[int64](ctx, s.database,
+		"SELECT count(*) FROM orders WHERE supplier = 'stub' AND state = 'fulfilled' AND action = 'purchase' AND created_at >= $1", start)
+	if sold := s.supplier.orders.Load() - soldBefore; err == nil && (fulfilled != placed || sold != placed) {
+		err = fmt.Errorf("%d orders were placed, %d fulfilled, and the supplier sold %d", placed, fulfilled, sold)
+	}
+	return float64(placed) / took.Seconds(), err
+}
+
+// saturate has every client repeat work, back to back, for a span. It returns how often work was done.
+func saturate(ctx context.Context, span time.Duration, work func(context.Context) error) (int64, error) {
 	var done atomic.Int64
 	group, ctx := errgroup.WithContext(ctx)
 	start := time.Now()
@@ -94,7 +164,5 @@ func saturate(ctx context.Context, span time.Duration, work func(context.Context
 		})
 	}
 	err := group.Wait()
-	return done.Load(), float64(done.Load()) / time.Since(start).Seconds(), err
+	return done.Load(), err
 }
-
-func pick(customers []string) string { return customers[rand.IntN(len(customers))] }

@@ -58,3 +58,5 @@ sql:
   - { <<: *owner, queries: db/queries/jobs.sql, gen: { go: { <<: *go, out: internal/platform/jobs/internal/store } } }
   - { <<: *owner, queries: db/queries/webhooks.sql, gen: { go: { <<: *go, out: internal/webhooks/internal/store } } }
   - { <<: *owner, queries: db/queries/verify.sql, gen: { go: { <<: *go, package: verify, out: internal/reconcile/internal/verify } } }
+  - { <<: *owner, queries: db/queries/inventory.sql, gen: { go: { <<: *go, out: internal/reconcile/inventory/internal/store } } }
+  - { <<: *owner, queries: db/queries/matching.sql, gen: { go: { <<: *go, out: internal/reconcile/matching/internal/store } } }

@@ -1,0 +1,128 @@
+-- name: UpstreamTryLock :one
+SELECT pg_try_advisory_xact_lock(hashtextextended(@upstream::text, 14));
+
+-- Keeps a period from closing while lines are being booked into it.
+-- name: ClosingsLock :exec
+LOCK TABLE closings IN SHARE MODE;
+
+-- The zero time stands for none.
+-- name: BooksGetBounds :one
+SELECT coalesce((SELECT max(closed_through) FROM closings), '0001-01-01Z')::timestamptz AS closed_through,
+       coalesce((SELECT min(posted_at) FROM ledger_transactions), '0001-01-01Z')::timestamptz AS first_posted_at;
+
+-- name: StatementInsert :one
+INSERT INTO statements (upstream, fetched, covers_from, covers_to, recorded_at)
+VALUES (@upstream, @fetched, @covers_from, @covers_to, @recorded_at) RETURNING id;
+
+-- name: StatementGetFetchedSpan :one
+SELECT coalesce(min(covers_from), '0001-01-01Z')::timestamptz AS covers_from,
+       coalesce(max(covers_to), '0001-01-01Z')::timestamptz AS covers_to
+FROM statements WHERE upstream = @upstream AND fetched;
+
+-- The lines that a statement may be repeating.
+-- name: LineGetKnown :many
+SELECT l.id, l.adapter_id, l.file_id, l.reference, l.name, l.currency, l.latest, l.charged_at, l.alarm
+FROM statement_lines l
+WHERE l.upstream = @upstream AND l.corrects IS NULL
+  AND (l.booked_at >= @since AND l.charged_at >= @since AND l.charged_at < @until
+       OR l.adapter_id <> '' AND l.adapter_id = ANY(@adapter_ids::text[]))
+ORDER BY l.id;
+
+-- name: LineInsert :exec
+INSERT INTO statement_lines (statement_id, upstream, day_total, review_until, adapter_id, file_id, reference, name, action,
+                             currency, amount, latest, charged_at, booked_at)
+SELECT @statement_id, @upstream, @day_total::boolean, CASE WHEN NOT @day_total::boolean THEN @review_until::timestamptz END,
+       n.adapter_id, n.file_id, n.reference, n.name, n.action, n.currency, n.amount, n.amount,
+       n.charged_at, greatest(n.charged_at, @closed_through::timestamptz)
+FROM (SELECT unnest(@adapter_ids::text[]) AS adapter_id, unnest(@file_ids::text[]) AS file_id, unnest(@refs::text[]) AS reference,
+             unnest(@names::text[]) AS name, unnest(@actions::text[]) AS action, unnest(@currencies::text[]) AS currency,
+             unnest(@amounts::numeric[]) AS amount, unnest(@charged_at::timestamptz[]) AS charged_at) n;
+
+-- A line in a closed period keeps its figures, and the change is booked as a line of its own.
+-- name: LineRevise :exec
+WITH u AS (
+    SELECT unnest(@ids::bigint[]) AS id, unnest(@adapter_ids::text[]) AS adapter_id,
+           unnest(@amounts::numeric[]) AS amount, unnest(@charged_at::timestamptz[]) AS charged_at
+), corrections AS (
+    INSERT INTO statement_lines (statement_id, upstream, adapter_id, file_id, reference, name, action, day_total, currency,
+                                 amount, latest, charged_at, booked_at, corrects, class, repeats)
+    SELECT @statement_id::bigint, c.upstream, '', '', c.reference, c.name, c.action, c.day_total, c.currency,
+           u.amount - c.latest, u.amount - c.latest, c.charged_at, @closed_through::timestamptz, c.id,
+           CASE WHEN c.transaction_id IS NULL THEN c.class ELSE 'amount_differs' END, coalesce(c.transaction_id, c.repeats)
+    FROM statement_lines c JOIN u ON u.id = c.id
+    WHERE c.booked_at < @closed_through::timestamptz AND u.amount <> c.latest
+)
+UPDATE statement_lines l
+SET adapter_id = u.adapter_id, latest = u.amount,
+    amount = CASE WHEN l.booked_at < @closed_through::timestamptz THEN l.amount ELSE u.amount END,
+    charged_at = CASE WHEN l.booked_at < @closed_through::timestamptz THEN l.charged_at ELSE u.charged_at END,
+    booked_at = CASE WHEN l.booked_at < @closed_through::timestamptz THEN l.booked_at
+                     ELSE greatest(u.charged_at, @closed_through::timestamptz) END,
+    alarm = CASE WHEN u.amount = l.latest THEN l.alarm ELSE '' END,
+    review_until = CASE WHEN u.amount = l.latest OR l.day_total THEN l.review_until ELSE @review_until::timestamptz END
+FROM u WHERE u.id = l.id;
+
+-- name: LineEndReview :exec
+UPDATE statement_lines SET review_until = NULL WHERE upstream = @upstream AND review_until < @now::timestamptz;
+
+-- name: LineAnalyze :exec
+ANALYZE (SKIP_LOCKED) statement_lines (upstream, booked_at, transaction_id, review_until);
+
+-- name: SubjectGetInReview :many
+SELECT coalesce(nullif(name, ''), reference)::text AS subject FROM statement_lines
+WHERE upstream = @upstream AND review_until IS NOT NULL AND coalesce(nullif(name, ''), reference) >= @first::text
+ORDER BY coalesce(nullif(name, ''), reference) LIMIT @row_limit::int;
+
+-- name: LineGetInReview :many
+SELECT id, reference, name, action, currency, latest, charged_at, coalesce(transaction_id, 0)::bigint AS transaction_id,
+       cost, class, coalesce(repeats, 0)::bigint AS repeats, alarm
+FROM statement_lines
+WHERE upstream = @upstream AND review_until IS NOT NULL
+  AND coalesce(nullif(name, ''), reference) BETWEEN @first::text AND @last::text
+ORDER BY charged_at, id;
+
+-- name: LineJudge :exec
+UPDATE statement_lines l
+SET transaction_id = nullif(u.transaction_id, 0), cost = CASE WHEN u.costed THEN u.cost END, alarm = u.alarm,
+    paired_after = CASE WHEN u.transaction_id <> 0 THEN coalesce(l.paired_after, @closed_through::timestamptz) END,
+    class = CASE WHEN l.booked_at < @closed_through::timestamptz THEN l.class ELSE u.class END,
+    repeats = CASE WHEN l.booked_at < @closed_through::timestamptz THEN l.repeats ELSE nullif(u.repeats, 0) END,
+    review_until = CASE WHEN NOT u.explained THEN l.review_until END
+FROM (SELECT unnest(@ids::bigint[]) AS id, unnest(@transaction_ids::bigint[]) AS transaction_id,
+             unnest(@costed::boolean[]) AS costed, unnest(@costs::numeric[]) AS cost, unnest(@classes::text[]) AS class,
+             unnest(@repeats::bigint[]) AS repeats, unnest(@alarms::text[]) AS alarm, unnest(@explained::boolean[]) AS explained) u
+WHERE l.id = u.id;
+
+-- The charges that lines with these names or references could be for, each with the line that it has already.
+-- name: ChargeGetCandidates :many
+SELECT c.transaction_id, c.posted_at, c.reference, c.their_reference, c.name, c.action, c.currency,
+       (c.amount IS NOT NULL)::boolean AS costed, coalesce(c.amount, 0)::numeric AS amount,
+       c.customer_id, c.order_id, c.service_id, l.latest AS billed, l.charged_at AS billed_at
+FROM (SELECT * FROM our_charges n
+      WHERE n.upstream = @upstream AND n.name = ANY(@names::text[]) AND n.posted_at BETWEEN @since::timestamptz AND @until::timestamptz
+      UNION
+      SELECT * FROM our_charges r WHERE r.upstream = @upstream AND r.reference = ANY(@refs::text[])) c
+LEFT JOIN statement_lines l ON l.transaction_id = c.transaction_id
+ORDER BY c.transaction_id;
+
+-- name: ChargeGetNotBilled :many
+SELECT c.transaction_id, c.posted_at, c.reference, c.name, c.currency, c.amount::numeric AS amount, c.customer_id, c.order_id, c.service_id
+FROM our_charges c
+WHERE c.upstream = @upstream AND c.posted_at >= @since AND c.posted_at < @until AND c.amount IS NOT NULL
+  AND NOT EXISTS (SELECT FROM statement_lines l WHERE l.transaction_id = c.transaction_id);
+
+-- Orders that a supplier may have billed, and that have yet to reach the ledger.
+-- name: OrderGetUnposted :many
+SELECT o.id, o.name FROM orders o
+WHERE o.supplier = @supplier AND (o.finished_at IS NULL AND o.state <> 'queued' OR o.needs_consent AND o.late = 'undecided')
+  AND (o.name = ANY(@names::text[]) OR o.id = ANY(@refs::text[]));
+
+-- name: TotalCompare :many
+SELECT sides.currency::text AS currency, sum(sides.ours)::numeric AS ours, sum(sides.theirs)::numeric AS theirs
+FROM (SELECT c.currency, c.amount AS ours, 0 AS theirs FROM our_charges c
+      WHERE c.upstream = @upstream AND c.posted_at >= @since AND c.posted_at < @until AND c.amount IS NOT NULL
+      UNION ALL
+      SELECT l.currency, 0, l.latest FROM statement_lines l
+      WHERE l.upstream = @upstream AND l.booked_at >= @since AND l.charged_at >= @since AND l.charged_at < @until
+        AND l.corrects IS NULL) sides
+GROUP BY 1 ORDER BY 1;

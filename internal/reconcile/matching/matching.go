@@ -1,0 +1,168 @@
+// Package matching is the three-way match: what an upstream says it charged or
+// paid, what our ledger says, and the customer and service behind it. It moves
+// no money. What differs becomes a discrepancy, and clears when a later
+// statement explains it.
+package matching
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/holdfast/holdfast/internal/platform/fault"
+	"github.com/holdfast/holdfast/internal/platform/money"
+	"github.com/holdfast/holdfast/internal/platform/postgres"
+	"github.com/holdfast/holdfast/internal/reconcile/matching/internal/store"
+)
+
+const (
+	batchSize = 5000
+	oneDay    = 24 * time.Hour
+)
+
+// Settings is the [matching] table.
+type Settings struct {
+	Every   time.Duration `toml:"every"`
+	Overlap time.Duration `toml:"overlap"` // how much of what was fetched is fetched again
+	Grace   time.Duration `toml:"grace"`   // how long an adapter may take to list a charge
+}
+
+// Defaults returns the settings that hold unless the file says otherwise.
+func Defaults() Settings { return Settings{Every: oneDay, Overlap: 35 * oneDay, Grace: 3 * oneDay} }
+
+// Check names a setting that cannot be used.
+func (s Settings) Check() error {
+	switch {
+	case s.Every < time.Second:
+		return errors.New("matching.every: must be at least 1s")
+	case s.Grace < 0:
+		return errors.New("matching.grace: must not be negative")
+	case s.Overlap < s.Grace:
+		return errors.New("matching.overlap: must be at least matching.grace")
+	}
+	return nil
+}
+
+// Matcher takes in statements and matches them. Any number may share a database.
+type Matcher struct {
+	DB       *postgres.DB
+	Settings Settings
+	Sources  map[string]Source
+}
+
+// Source is an upstream as the match sees it.
+type Source struct {
+	list      func(ctx context.Context, from, to time.Time) iter.Seq2[line, error] // nil if only files tell
+	layout    layout                                                               // of its files
+	dayTotals bool
+}
+
+func (m *Matcher) source(name string) (Source, error) {
+	source, configured := m.Sources[name]
+	if !configured {
+		return source, fault.New(fault.KindNotFound, "not_found", "no supplier or gateway named %.40q is configured; there are: %s",
+			name, strings.Join(slices.Sorted(maps.Keys(m.Sources)), ", "))
+	}
+	return source, nil
+}
+
+// line is one line of an upstream's statement. A supplier's charge is positive,
+// and so is money that a gateway took in.
+type line struct {
+	id        string // unique if it is an adapter's; a file's may be anything
+	reference string
+	name      string
+	action    string
+	amount    money.Money
+	at        time.Time
+}
+
+// span is a stretch of time, without its end.
+type span struct{ from, to time.Time }
+
+// Statement is an upstream's lines for a span, read and checked but not yet recorded.
+type Statement struct {
+	upstream  string
+	fetched   bool
+	dayTotals bool
+	zone      *time.Location // in which its days are reckoned
+	covers    span
+	lines     []line
+}
+
+// Receipt says what a statement brought.
+type Receipt struct {
+	Upstream string      `json:"upstream"`
+	From     time.Time   `json:"from" doc:"What we recorded from this moment up to the next should be on it."`
+	To       time.Time   `json:"to"`
+	Lines    int         `json:"lines"`
+	Totals   []money.Cost `json:"totals" doc:"Of its lines, in each currency."`
+	Added    int         `json:"added"`
+	Changed  int         `json:"changed" doc:"Lines that were known with another amount or date."`
+	Late     int         `json:"late" doc:"Added lines that are dated in a closed period, and so are booked in the open one."`
+}
+
+// Record stores the lines of a statement that are new, and matches them.
+func (m *Matcher) Record(ctx context.Context, tx *postgres.Tx, statement *Statement) (Receipt, error) {
+	p, err := begin(ctx, tx, statement.upstream)
+	if err != nil {
+		return Receipt{}, err
+	}
+	receipt, err := p.merge(ctx, statement)
+	if err != nil {
+		return Receipt{}, fmt.Errorf("store the lines of %s: %w", p.upstream, err)
+	}
+	if err := p.review(ctx); err != nil {
+		return Receipt{}, fmt.Errorf("match the lines of %s: %w", p.upstream, err)
+	}
+
+	// What should have been billed by now.
+	due := span{latest(statement.covers.from, p.FirstPostedAt), earliest(statement.covers.to, tx.Now)}
+	if statement.fetched {
+		due.to = earliest(due.to, tx.Now.Add(-m.Settings.Grace))
+	}
+	switch {
+	case p.FirstPostedAt.IsZero():
+	case statement.dayTotals:
+		err = p.compareTotals(ctx, due)
+	default:
+		err = p.findNotBilled(ctx, due)
+	}
+	if err != nil {
+		return Receipt{}, fmt.Errorf("look for what %s has not billed: %w", p.upstream, err)
+	}
+	return receipt, nil
+}
+
+// pass is one transaction's work on one upstream's lines, which it has to itself.
+type pass struct {
+	store.BooksGetBoundsRow
+	tx       *postgres.Tx
+	queries  *store.Queries
+	upstream string
+}
+
+func begin(ctx context.Context, tx *postgres.Tx, upstream string) (*pass, error) {
+	p := &pass{tx: tx, queries: store.New(tx), upstream: upstream}
+	locked, err := p.queries.UpstreamTryLock(ctx, upstream)
+	if err != nil {
+		return nil, err
+	}
+	if !locked {
+		return nil, fault.Busy("statement_in_progress", "another statement of %s is being matched; try again shortly", upstream)
+	}
+	if err := p.queries.ClosingsLock(ctx); err != nil {
+		return nil, err
+	}
+	p.BooksGetBoundsRow, err = p.queries.BooksGetBounds(ctx)
+	return p, err
+}
+
+func earliest(times ...time.Time) time.Time { return slices.MinFunc(times, time.Time.Compare) }
+
+func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }

@@ -1,0 +1,4 @@
+package twilio
+
+// BillsByDay implements upstream.DailyBiller: see Charges.
+func (*supplier) BillsByDay() {}

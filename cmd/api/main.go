@@ -27,6 +27,9 @@ type commands struct {
 
 	Suppliers suppliersCommand `cmd:"" help:"Work with the configured suppliers."`
 
+	Statements statementsCommand `cmd:"" help:"Match suppliers' and gateways' statements with the books."`
+	Inventory  inventoryCommand  `cmd:"" help:"Check what suppliers hold."`
+
 	Report reportCommand `cmd:"" help:"Print a report, or list them."`
 
 	Close closeCommand `cmd:"" help:"Close a period that has ended, for good."`

@@ -107,3 +107,9 @@ SELECT d.kind, d.subject FROM discrepancies d
 WHERE d.upstream = @supplier AND d.state = 'open' AND d.kind = ANY(@kinds::text[])
   AND NOT EXISTS (SELECT FROM inventory_differences f WHERE f.run = @run AND f.kind = d.kind AND f.subject = d.subject)
 LIMIT @row_limit::int;
+
+-- name: ServiceGetReappeared :many
+SELECT s.id FROM services s
+WHERE s.supplier = @supplier AND s.billing_hold = 'missing_at_supplier' AND s.state <> 'ended'
+  AND NOT EXISTS (SELECT FROM inventory_differences d WHERE d.run = @run AND d.kind = 'missing_at_supplier' AND d.service_id = s.id)
+LIMIT @row_limit::int;

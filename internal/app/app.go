@@ -11,6 +11,8 @@ import (
 	"github.com/holdfast/holdfast/internal/orders"
 	"github.com/holdfast/holdfast/internal/platform/postgres"
 	"github.com/holdfast/holdfast/internal/platform/secrets"
+	"github.com/holdfast/holdfast/internal/reconcile/inventory"
+	"github.com/holdfast/holdfast/internal/reconcile/matching"
 	"github.com/holdfast/holdfast/internal/reconcile/reports"
 	"github.com/holdfast/holdfast/internal/upstream"
 	"github.com/holdfast/holdfast/internal/webhooks"
@@ -27,6 +29,9 @@ type App struct {
 	Orders    *orders.Engine
 
 	Reports *reports.Library
+
+	Inventory *inventory.Comparer
+	Matcher   *matching.Matcher
 
 	Receiver *webhooks.Receiver
 }
@@ -60,6 +65,8 @@ func New(ctx context.Context, db *postgres.DB, settings Settings, key secrets.Ke
 		a.Receiver.Sources[name] = webhooks.FromSupplier(link, a.Orders)
 	}
 
+	a.wireMatching()
+
 	return a, nil
 }
 
@@ -71,6 +78,8 @@ func (a *App) API(stopping context.Context) http.Handler {
 		Orders: a.Orders,
 
 		Reports: a.Reports,
+
+		Inventory: a.Inventory, Matcher: a.Matcher,
 
 		Receiver: a.Receiver,
 	})

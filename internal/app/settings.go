@@ -10,6 +10,8 @@ import (
 
 	"github.com/holdfast/holdfast/internal/platform/config"
 	"github.com/holdfast/holdfast/internal/platform/postgres"
+	"github.com/holdfast/holdfast/internal/reconcile/inventory"
+	"github.com/holdfast/holdfast/internal/reconcile/matching"
 	"github.com/holdfast/holdfast/internal/upstream"
 )
 
@@ -25,6 +27,9 @@ type Settings struct {
 	Database DatabaseSettings `toml:"database"`
 
 	Reconcile ReconcileSettings `toml:"reconcile"`
+
+	Inventory inventory.Settings `toml:"inventory"`
+	Matching  matching.Settings  `toml:"matching"`
 
 	Suppliers map[string]upstream.Settings `toml:"suppliers"`
 }
@@ -48,6 +53,8 @@ func ParseSettings(table config.Table) (Settings, error) {
 		Database: DatabaseSettings{Connections: 12},
 
 		Reconcile: ReconcileSettings{Interval: time.Second},
+
+		Inventory: inventory.Defaults(), Matching: matching.Defaults(),
 	}
 	if err := table.Decode(&settings); err != nil {
 		return Settings{}, err
@@ -73,6 +80,9 @@ func (s Settings) check() error {
 		return errors.New("database.connections: must be from 4 to 1000")
 	case s.Reconcile.Interval < time.Millisecond:
 		return errors.New("reconcile.interval: must be at least 1ms")
+	}
+	if err := errors.Join(s.Inventory.Check(), s.Matching.Check()); err != nil {
+		return err
 	}
 	_, err := s.Mode()
 	return err

@@ -25,13 +25,13 @@ func (a *App) Pollers() []reconcile.Poller {
 
 // Jobs returns the scheduled work.
 func (a *App) Jobs() []jobs.Job {
-	return []jobs.Job{
+	return append(a.matchingJobs(), []jobs.Job{
 		{Name: "prune_quotes", Every: time.Hour, Run: func(ctx context.Context) error { return catalog.PruneQuotes(ctx, a.DB) }},
 
 		{Name: "probe_suppliers", Every: probes.Interval, Run: func(ctx context.Context) error { return probes.Run(ctx, a.DB, a.Suppliers) }},
 
 		{Name: "prune_receipts", Every: time.Hour, Run: a.Receiver.Prune},
-	}
+	}...)
 }
 
 // Work runs everything in the background until ctx ends, and then lets the

@@ -20,6 +20,7 @@ type call struct {
 	route   route
 	caller  access.Caller
 	request idempotency.Request
+	file    io.Reader // the body, if the route takes a file
 }
 
 // callKey carries the call across huma's parsing, and no further.
@@ -71,11 +72,13 @@ func (s *server) takeBody(c *call, w http.ResponseWriter, request *http.Request)
 		return idempotency.ErrMissing
 	}
 
-	body, err := readBody(w, request)
-	if err != nil {
-		return err
+	var body []byte
+	if c.route.file {
+		body, err = takeFile(c, w, request)
+	} else if body, err = readBody(w, request); err == nil {
+		body, err = canonicalJSON(body)
 	}
-	if body, err = canonicalJSON(body); err != nil {
+	if err != nil {
 		return err
 	}
 	c.request.Fingerprint = s.Box.Digest(slices.Concat([]byte(request.URL.Path+"?"+request.URL.Query().Encode()+"\n"), body))

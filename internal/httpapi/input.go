@@ -26,12 +26,16 @@ var errTooLarge = fault.New(fault.KindTooLarge, "body_too_large", "the body is l
 
 // readBody returns a request's bytes, or refuses it for its size.
 func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
-	if r.ContentLength > maxBody {
-		return nil, errTooLarge
+	return readUpTo(w, r, maxBody, errTooLarge)
+}
+
+func readUpTo(w http.ResponseWriter, r *http.Request, limit int64, tooLarge error) ([]byte, error) {
+	if r.ContentLength > limit {
+		return nil, tooLarge
 	}
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
-		return nil, errTooLarge
+		return nil, tooLarge
 	}
 	if err != nil {
 		return nil, fault.Invalid("body", "was cut off, or arrived too slowly")

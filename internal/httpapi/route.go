@@ -29,6 +29,7 @@ type route struct {
 
 	movesMoney bool // so an Idempotency-Key is required
 	secret     bool // the response is stored encrypted
+	file       bool // the body is a file, not JSON: see call.file
 }
 
 // read registers a route that changes nothing.

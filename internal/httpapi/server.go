@@ -19,6 +19,8 @@ import (
 	"github.com/holdfast/holdfast/internal/platform/money"
 	"github.com/holdfast/holdfast/internal/platform/postgres"
 	"github.com/holdfast/holdfast/internal/platform/secrets"
+	"github.com/holdfast/holdfast/internal/reconcile/inventory"
+	"github.com/holdfast/holdfast/internal/reconcile/matching"
 	"github.com/holdfast/holdfast/internal/reconcile/reports"
 	"github.com/holdfast/holdfast/internal/webhooks"
 )
@@ -35,6 +37,9 @@ type Options struct {
 	Orders *orders.Engine
 
 	Reports *reports.Library
+
+	Inventory *inventory.Comparer
+	Matcher   *matching.Matcher
 
 	Receiver *webhooks.Receiver
 }
@@ -70,6 +75,7 @@ func New(options Options) http.Handler {
 		s.orderRoutes,
 		s.serviceRoutes,
 		s.discrepancyRoutes,
+		s.matchingRoutes,
 		s.reportRoutes,
 		s.closingRoutes,
 		s.keyRoutes,

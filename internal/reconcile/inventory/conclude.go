@@ -37,7 +37,7 @@ func (r *run) conclude(ctx context.Context) error {
 			return err
 		}
 		if len(differences) == 0 {
-			return r.clear(ctx)
+			break
 		}
 		if err := r.raise(ctx, differences); err != nil {
 			return err
@@ -45,6 +45,10 @@ func (r *run) conclude(ctx context.Context) error {
 		last := differences[len(differences)-1]
 		next.AfterKind, next.AfterSubject = last.Kind, last.Subject
 	}
+	if err := r.liftHolds(ctx); err != nil {
+		return err
+	}
+	return r.clear(ctx)
 }
 
 // whole is a step that reasons from what the staged rows lack.
@@ -63,6 +67,7 @@ func (r *run) whole(ctx context.Context, work func(*postgres.Tx, *store.Queries)
 
 func (r *run) raise(ctx context.Context, differences []store.DifferenceListRow) error {
 	var findings []discrepancies.Finding
+	var missing []id.Service
 	for _, d := range differences {
 		if d.InFlux {
 			r.Postponed++
@@ -77,11 +82,18 @@ func (r *run) raise(ctx context.Context, differences []store.DifferenceListRow) 
 			continue
 		}
 		r.Differences[discrepancies.Kind(d.Kind)]++
-		if !d.Resolved {
-			findings = append(findings, finding(r.Supplier, d))
+		if d.Resolved { // a person has dealt with it, and may have lifted the hold
+			continue
+		}
+		findings = append(findings, finding(r.Supplier, d))
+		if discrepancies.Kind(d.Kind) == Missing {
+			missing = append(missing, d.ServiceID)
 		}
 	}
 	return r.step(ctx, func(tx *postgres.Tx, _ *store.Queries) error {
+		if err := swapHold(ctx, tx, missing, "", missingHold); err != nil {
+			return err
+		}
 		return discrepancies.Raise(ctx, tx, findings...)
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/holdfast/holdfast/internal/access"
 	"github.com/holdfast/holdfast/internal/catalog"
 	"github.com/holdfast/holdfast/internal/discrepancies"
 	"github.com/holdfast/holdfast/internal/orders"
@@ -75,6 +76,17 @@ var (
 	errNoInventory = fault.Refused("not_supported", "this supplier does not list its inventory")
 	errTakenOver   = fault.Busy("comparison_in_progress", "a later comparison with this supplier has taken over")
 )
+
+// CompareFor is Compare at a person's request.
+func (c *Comparer) CompareFor(ctx context.Context, by access.Decision, supplier string) (Comparison, error) {
+	if _, err := c.Suppliers.Find(supplier); err != nil {
+		return Comparison{}, err
+	}
+	if err := c.DB.Tx(ctx, func(tx *postgres.Tx) error { return access.Audit(ctx, tx, by, "inventory.compare", supplier) }); err != nil {
+		return Comparison{}, err
+	}
+	return c.Compare(ctx, supplier)
+}
 
 // Compare lists a supplier's inventory now, raises what differs and clears what
 // no longer does. If the listing fails, nothing changes.

@@ -97,14 +97,17 @@ type Statement struct {
 
 // Receipt says what a statement brought.
 type Receipt struct {
-	Upstream string      `json:"upstream"`
-	From     time.Time   `json:"from" doc:"What we recorded from this moment up to the next should be on it."`
-	To       time.Time   `json:"to"`
-	Lines    int         `json:"lines"`
+	Upstream string       `json:"upstream"`
+	From     time.Time    `json:"from" doc:"What we recorded from this moment up to the next should be on it."`
+	To       time.Time    `json:"to"`
+	Lines    int          `json:"lines"`
 	Totals   []money.Cost `json:"totals" doc:"Of its lines, in each currency."`
-	Added    int         `json:"added"`
-	Changed  int         `json:"changed" doc:"Lines that were known with another amount or date."`
-	Late     int         `json:"late" doc:"Added lines that are dated in a closed period, and so are booked in the open one."`
+	Added    int          `json:"added"`
+	Changed  int          `json:"changed" doc:"Lines that were known with another amount or date."`
+	Late     int          `json:"late" doc:"Added lines that are dated in a closed period, and so are booked in the open one."`
+
+	Unexplained int `json:"unexplained" doc:"Lines of this and earlier statements that differ, are duplicated or are unknown to us."`
+	NotBilled   int `json:"not_billed" doc:"What we recorded in its span that is on no statement."`
 }
 
 // Record stores the lines of a statement that are new, and matches them.
@@ -136,6 +139,7 @@ func (m *Matcher) Record(ctx context.Context, tx *postgres.Tx, statement *Statem
 	if err != nil {
 		return Receipt{}, fmt.Errorf("look for what %s has not billed: %w", p.upstream, err)
 	}
+	receipt.Unexplained, receipt.NotBilled = p.unexplained, p.notBilled
 	return receipt, nil
 }
 
@@ -145,6 +149,8 @@ type pass struct {
 	tx       *postgres.Tx
 	queries  *store.Queries
 	upstream string
+
+	unexplained, notBilled int
 }
 
 func begin(ctx context.Context, tx *postgres.Tx, upstream string) (*pass, error) {

@@ -195,7 +195,9 @@ func (s *Statement) key(name string, at time.Time) string {
 }
 
 // idAgrees is false for another of the adapter's lines. Files renumber theirs, so their ids prove no difference.
-func (s *Statement) idAgrees(l *line, k *storedLine) bool { return !s.fetched || agree(l.id, k.AdapterID) }
+func (s *Statement) idAgrees(l *line, k *storedLine) bool {
+	return !s.fetched || agree(l.id, k.AdapterID)
+}
 
 // referencesConflict reports whether two lines are for different things. Beside
 // a name, a file's reference may be an invoice's number where the adapter gives our order's.

@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/shopspring/decimal"
 
+	"github.com/holdfast/holdfast/internal/platform/fault"
 	"github.com/holdfast/holdfast/internal/platform/id"
 	"github.com/holdfast/holdfast/internal/platform/money"
 	"github.com/holdfast/holdfast/internal/platform/postgres"
@@ -18,7 +19,7 @@ import (
 var classes = id.Strings([]Class{Matched, AmountDiffers, Duplicated, UnknownToUs, NotBilled, NextPeriod})
 
 // Reports returns the match, line by line and summed by class.
-func (m *Matcher) Reports() []reports.Report {
+func Reports() []reports.Report {
 	scope := []reports.Param{{Kind: reports.ParamUpstream, Required: true}, {Kind: reports.ParamPeriod}}
 	return []reports.Report{{
 		Name:        "match",
@@ -31,7 +32,7 @@ func (m *Matcher) Reports() []reports.Report {
 			{Name: "customer_id"}, {Name: "customer_amount", Type: tabular.TypeAmount}, {Name: "customer_currency"},
 			{Name: "service_id"}, {Name: "live", Type: tabular.TypeBool}, {Name: "note"},
 		},
-		Rows: m.lineRows,
+		Rows: lineRows,
 	}, {
 		Name:        "match-summary",
 		Description: "How the classes of the match explain the difference between an upstream's total and ours.",
@@ -40,7 +41,7 @@ func (m *Matcher) Reports() []reports.Report {
 			{Name: "currency"}, {Name: "class"}, {Name: "lines", Type: tabular.TypeInteger},
 			{Name: "ours", Type: tabular.TypeAmount}, {Name: "theirs", Type: tabular.TypeAmount}, {Name: "difference", Type: tabular.TypeAmount},
 		},
-		Rows: m.summaryRows,
+		Rows: summaryRows,
 	}}
 }
 
@@ -104,8 +105,8 @@ SELECT currency, coalesce(verdict, 'total'), count(*), coalesce(sum(ours), 0), c
 FROM match GROUP BY currency, ROLLUP (verdict)
 ORDER BY currency, array_position(@classes::text[], verdict)`
 
-// query returns the match that suits the run's upstream, and its arguments.
-func (m *Matcher) query(ctx context.Context, run *reports.Run) (string, pgx.NamedArgs, error) {
+// matchFor returns the match that suits the run's upstream, and its arguments.
+func matchFor(ctx context.Context, run *reports.Run) (string, pgx.NamedArgs, error) {
 	args := pgx.NamedArgs{"upstream": run.Upstream, "since": run.Period.Start, "until": run.Period.End, "only": run.Only, "classes": classes}
 	// What is stored decides, as an upstream's history outlives its settings.
 	var known, dayTotals bool
@@ -114,7 +115,7 @@ func (m *Matcher) query(ctx context.Context, run *reports.Run) (string, pgx.Name
 		       coalesce((SELECT day_total FROM statement_lines WHERE upstream = @upstream AND booked_at >= @since AND booked_at < @until
 		                 ORDER BY booked_at LIMIT 1), false)`, args).Scan(&known, &dayTotals)
 	if err == nil && !known {
-		_, err = m.source(run.Upstream)
+		err = fault.New(fault.KindNotFound, "not_found", "nothing is on record for an upstream named %.40q", run.Upstream)
 	}
 	if dayTotals {
 		return byTotals, args, err
@@ -122,7 +123,7 @@ func (m *Matcher) query(ctx context.Context, run *reports.Run) (string, pgx.Name
 	return byLines, args, err
 }
 
-func (m *Matcher) lineRows(ctx context.Context, run *reports.Run) error {
+func lineRows(ctx context.Context, run *reports.Run) error {
 	type row struct {
 		Class              Class
 		Name, Reference    string
@@ -142,7 +143,7 @@ func (m *Matcher) lineRows(ctx context.Context, run *reports.Run) error {
 		}
 		return tabular.Money(money.New(value.Decimal, in))
 	}
-	query, args, err := m.query(ctx, run)
+	query, args, err := matchFor(ctx, run)
 	if err != nil {
 		return err
 	}
@@ -167,14 +168,14 @@ func (m *Matcher) lineRows(ctx context.Context, run *reports.Run) error {
 	return err
 }
 
-func (m *Matcher) summaryRows(ctx context.Context, run *reports.Run) error {
+func summaryRows(ctx context.Context, run *reports.Run) error {
 	type row struct {
 		Currency     money.Currency
 		Class        string
 		Lines        int64
 		Ours, Theirs decimal.Decimal
 	}
-	query, args, err := m.query(ctx, run)
+	query, args, err := matchFor(ctx, run)
 	if err != nil {
 		return err
 	}

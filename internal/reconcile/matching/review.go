@@ -93,6 +93,7 @@ func (p *pass) conclude(ctx context.Context, before []store.LineGetInReviewRow, 
 		// A charge for an order that is still open, or was bought late, is that order's affair.
 		if awaited := v.standing() == UnknownToUs && (unposted[v.Name] || unposted[v.Reference]); !v.explained() && !awaited {
 			alarm = alarms[v.standing()]
+			p.unexplained++
 		}
 		if string(alarm) != was.Alarm && was.Alarm != "" {
 			cleared = append(cleared, lineTopic(discrepancies.Kind(was.Alarm), v.ID, money.New(v.Latest, v.Currency)))
@@ -161,6 +162,7 @@ func (p *pass) findNotBilled(ctx context.Context, due span) error {
 		if err != nil {
 			return err
 		}
+		p.notBilled += len(charges)
 		for batch := range slices.Chunk(charges, batchSize) {
 			findings := make([]discrepancies.Finding, len(batch))
 			for i, c := range batch {

@@ -35,7 +35,7 @@ WITH by_id AS MATERIALIZED (
     SELECT s.id AS service_id, s.kind, s.name, s.resource_id, s.quantity, s.paid_through,
            (s.expires_at AT TIME ZONE $5::text)::date AS reported,
            i.resource_id AS item_id, i.name AS item_name, i.quantity AS item_quantity, i.expires_on
-    FROM (SELECT id, customer_id, kind, name, sku, supplier, resource_id, state, quantity, scheduled_quantity, currency, price, period, billing_day, paid_through, auto_renew, expires_at, created_at, ended_at FROM services WHERE supplier = $2::text AND state <> 'ended') s
+    FROM (SELECT id, customer_id, kind, name, sku, supplier, resource_id, state, quantity, scheduled_quantity, currency, price, period, billing_day, paid_through, auto_renew, expires_at, created_at, ended_at, cancel_at_period_end, billing_hold, waiting_for, amount_due, lost_on, standing, review_at FROM services WHERE supplier = $2::text AND state <> 'ended') s
     FULL JOIN (SELECT run, resource_id, name, quantity, expires_on, reference FROM inventory_items WHERE run = $1::bigint) i ON i.resource_id = s.resource_id
     WHERE s.id IS NULL OR i.resource_id IS NULL OR i.quantity NOT IN (0, s.quantity) OR i.expires_on <> s.paid_through
 ), paired AS (
@@ -329,4 +329,37 @@ func (q *Queries) RunLock(ctx context.Context, supplier string) (*int64, error) 
 	var run *int64
 	err := row.Scan(&run)
 	return run, err
+}
+
+const serviceGetReappeared = `-- name: ServiceGetReappeared :many
+SELECT s.id FROM services s
+WHERE s.supplier = $1 AND s.billing_hold = 'missing_at_supplier' AND s.state <> 'ended'
+  AND NOT EXISTS (SELECT FROM inventory_differences d WHERE d.run = $2 AND d.kind = 'missing_at_supplier' AND d.service_id = s.id)
+LIMIT $3::int
+`
+
+type ServiceGetReappearedParams struct {
+	Supplier string
+	Run      int64
+	RowLimit int
+}
+
+func (q *Queries) ServiceGetReappeared(ctx context.Context, arg ServiceGetReappearedParams) ([]id.Service, error) {
+	rows, err := q.db.Query(ctx, serviceGetReappeared, arg.Supplier, arg.Run, arg.RowLimit)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []id.Service
+	for rows.Next() {
+		var id id.Service
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }

@@ -4,7 +4,7 @@
 -- which stops an older one that is still going.
 CREATE TABLE inventory_runs (
     supplier text COLLATE "C" PRIMARY KEY,
-    run      bigserial
+    run      bigserial NOT NULL
 );
 
 -- A run's scratch space. A crash empties both tables, so a run counts its rows

@@ -300,9 +300,9 @@ ON CONFLICT (supplier) DO UPDATE SET run = excluded.run
 RETURNING run
 `
 
-func (q *Queries) RunBegin(ctx context.Context, supplier string) (*int64, error) {
+func (q *Queries) RunBegin(ctx context.Context, supplier string) (int64, error) {
 	row := q.db.QueryRow(ctx, runBegin, supplier)
-	var run *int64
+	var run int64
 	err := row.Scan(&run)
 	return run, err
 }
@@ -324,9 +324,9 @@ const runLock = `-- name: RunLock :one
 SELECT run FROM inventory_runs WHERE supplier = $1 FOR SHARE
 `
 
-func (q *Queries) RunLock(ctx context.Context, supplier string) (*int64, error) {
+func (q *Queries) RunLock(ctx context.Context, supplier string) (int64, error) {
 	row := q.db.QueryRow(ctx, runLock, supplier)
-	var run *int64
+	var run int64
 	err := row.Scan(&run)
 	return run, err
 }

@@ -1,0 +1,60 @@
+package matching_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/holdfast/holdfast/internal/access"
+	"github.com/holdfast/holdfast/internal/app/apptest"
+	"github.com/holdfast/holdfast/internal/platform/tabular"
+	"github.com/holdfast/holdfast/internal/reconcile/matching"
+)
+
+func TestAFileThatIsSavedAgainOrOverlapsAddsOnlyWhatIsNew(t *testing.T) {
+	t.Parallel()
+	s := monthEnd(t)
+	receipt, err := s.App.Matcher.Upload(t.Context(), access.Decision{Actor: "test"}, "acme",
+		strings.NewReader("date,name,amount\n"+strings.Join(march[:3], "\n")), matching.FileOptions{Currency: "EUR"})
+	require.NoError(t, err)
+	require.Equal(t, 3, receipt.Added)
+	s.upload(march[1:]...).Want(200).Has("added", "2")
+	s.Post("/v1/statements/acme", "\ufeffStatement\r\n\r\nCost;Domain;Currency;DATE\r\n4,00;X.com;eur;20.03.2027\r\n1,00;c.com;EUR;09.03.2027\r\n1,00;c.com;EUR;09.03.2027\r\n").
+		Want(200).Has("lines", "3", "added", "0")
+	require.Contains(t, s.summary("acme", "2027-03"), "EUR total 33.00 23.50 -9.50")
+}
+
+func TestNothingIsStoredFromAFileWithErrors(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, apptest.Options{})
+	for row, cause := range map[string]string{
+		"2027-03-02,b.com,n/a":   "line 3: amount",
+		"2027-03-02,b.com,$8.00": "line 3: amount is in $, not EUR",
+		"2027-03-02,,8.00":       "line 3: has neither a name nor a reference",
+		"03/04/2027,b.com,8.00":  "date_order",
+	} {
+		require.Contains(t, s.upload("2027-03-02,a.com,8.00", row).WantProblem(400, "invalid_request").Text("detail"), cause)
+	}
+	require.Contains(t, s.Post("/v1/statements/acme", "date,name,amount\n2027-03-02,a.com,8.00").Want(400).Text("detail"), "currency option")
+	s.Post("/v1/statements/nobody", "date,name,amount").WantProblem(404, "not_found")
+	s.Get("/v1/reports/match?upstream=nobody").WantProblem(404, "not_found")
+	s.Post("/v1/statements/acme", strings.Repeat("x", tabular.MaxFileBytes+1)).WantProblem(413, "file_too_large")
+	require.Empty(t, s.lines("2027-03"))
+
+	s.Post("/v1/statements/acme?currency=EUR&date_order=mdy", "date,name,amount\n03/04/2027,b.com,8.00").Want(200).Has("from", "2027-03-01T00:00:00Z")
+}
+
+func TestAnUploadKeepsItsRoleAndItsIdempotencyKey(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, apptest.Options{})
+	const path, file = "/v1/statements/acme?currency=EUR", "date,name,amount\n2027-03-02,a.com,8.00"
+	s.As(access.Storefront).Post(path, file).Want(403)
+	apptest.NewClient(t, s.URL, "").Post(path, file).Want(401)
+
+	first := s.PostKey("statement-1", path, file).Want(200).Has("added", "1")
+	again := s.PostKey("statement-1", path, file).Want(200)
+	require.Equal(t, first.Body, again.Body)
+	require.Equal(t, "true", again.Header.Get("Idempotent-Replayed"))
+	s.PostKey("statement-1", path, file+"0").WantProblem(422, "idempotency_key_reused")
+}

@@ -12,7 +12,6 @@ import (
 	"github.com/holdfast/holdfast/internal/platform/money"
 	"github.com/holdfast/holdfast/internal/platform/postgres"
 	"github.com/holdfast/holdfast/internal/services"
-	"github.com/holdfast/holdfast/internal/upstream"
 )
 
 // ScheduleQuantity is the action of an order that sets the seats for the next
@@ -137,19 +136,14 @@ func licenceProduct(ctx context.Context, q postgres.Querier, service services.Se
 
 // draftSeats decides when a change takes effect, and prices it.
 func (e *Engine) draftSeats(ctx context.Context, tx *postgres.Tx, service services.Service, product catalog.Product, quantity int) (Draft, paidTerm, error) {
-	link, err := e.Suppliers.Find(service.Supplier)
-	if err != nil {
-		return Draft{}, paidTerm{}, err
-	}
 	today := tx.Today()
 	term, err := loadTerm(ctx, tx, service, service.Quantity, today, "")
 	if err != nil {
 		return Draft{}, term, err
 	}
 	running := service.State == services.Active && len(term.periods) > 0
-	termed, hasTerms := link.Adapter.(upstream.Termed)
 	reducible := running && term.periods[0].start.DaysUntil(today) < product.ReductionDays &&
-		(!hasTerms || !termed.Terms(catalog.Licence).FixedTerm)
+		!e.Suppliers.TermsFor(service.Supplier, service.Kind).FixedTerm
 
 	draft := On(service, product, catalog.SetQuantity)
 	draft.Quantity, draft.PeriodStart, draft.PeriodEnd = quantity, today, service.PaidThrough
@@ -158,8 +152,7 @@ func (e *Engine) draftSeats(ctx context.Context, tx *postgres.Tx, service servic
 		err = fault.Refused("no_change", "the licence already has %d seat(s), and no reduction is scheduled", quantity)
 	case quantity == service.Quantity, quantity < service.Quantity && !reducible:
 		draft.Action, draft.PeriodStart, draft.PeriodEnd = ScheduleQuantity, clock.Date{}, clock.Date{}
-	case quantity < service.Quantity:
-		draft.MaxCost = product.Ceiling(0, 0, draft.Net) // giving seats back must cost nothing
+	case quantity < service.Quantity: // free now, and credited once it is confirmed
 	case len(term.periods) == 0:
 		err = fault.Refused("renewal_due", "the licence is paid only until %s; add seats once it is renewed", service.PaidThrough)
 	case service.State == services.Suspended:

@@ -52,9 +52,12 @@ sql:
   - { <<: *owner, queries: db/queries/catalog.sql, gen: { go: { <<: *go, out: internal/catalog/internal/store } } }
   - { <<: *owner, queries: db/queries/services.sql, gen: { go: { <<: *go, out: internal/services/internal/store } } }
   - { <<: *owner, queries: [db/queries/orders.sql, db/queries/seats.sql], gen: { go: { <<: *go, out: internal/orders/internal/store } } }
+  - { <<: *owner, queries: db/queries/domains.sql, gen: { go: { <<: *go, out: internal/services/domains/internal/store } } }
+  - { <<: *owner, queries: db/queries/messages.sql, gen: { go: { <<: *go, out: internal/services/messages/internal/store } } }
   - { <<: *owner, queries: db/queries/orders.sql, gen: { go: { <<: *go, out: internal/orders/internal/store } } }
   - { <<: *owner, queries: db/queries/closing.sql, gen: { go: { <<: *go, out: internal/reconcile/closing/internal/store } } }
   - { <<: *owner, queries: db/queries/probes.sql, gen: { go: { <<: *go, out: internal/reconcile/probes/internal/store } } }
+  - { <<: *owner, queries: db/queries/importer.sql, gen: { go: { <<: *go, out: internal/importer/internal/store } } }
   - { <<: *owner, queries: db/queries/jobs.sql, gen: { go: { <<: *go, out: internal/platform/jobs/internal/store } } }
   - { <<: *owner, queries: db/queries/webhooks.sql, gen: { go: { <<: *go, out: internal/webhooks/internal/store } } }
   - { <<: *owner, queries: db/queries/verify.sql, gen: { go: { <<: *go, package: verify, out: internal/reconcile/internal/verify } } }

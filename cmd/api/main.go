@@ -25,6 +25,8 @@ type commands struct {
 	Resume resumeCommand `cmd:"" help:"End a pause."`
 	Pauses pausesCommand `cmd:"" help:"List what is paused."`
 
+	Import importCommand `cmd:"" help:"Move in from another system."`
+
 	Suppliers suppliersCommand `cmd:"" help:"Work with the configured suppliers."`
 
 	Statements statementsCommand `cmd:"" help:"Match suppliers' and gateways' statements with the books."`

@@ -1,7 +1,18 @@
--- Locks names that have no row yet, in one order.
+-- Locks names that have no row yet, in one order, and shares the lock on all names.
 -- name: NameLock :exec
-SELECT pg_advisory_xact_lock(lock_id)
+SELECT pg_advisory_xact_lock_shared(2, 0), pg_advisory_xact_lock(lock_id)
 FROM (SELECT DISTINCT hashtextextended(name, 2) AS lock_id FROM unnest(@names::text[]) AS name ORDER BY 1) sorted;
+
+-- name: NameLockAll :exec
+SELECT pg_advisory_xact_lock(2, 0);
+
+-- name: OrderGetOpenAcquisitions :many
+SELECT id, kind, name FROM orders WHERE finished_at IS NULL AND service_id IS NULL;
+
+-- name: OrderSetDetails :exec
+UPDATE orders o SET details = u.details
+FROM (SELECT unnest(@ids::text[]) AS id, unnest(@details::bytea[]) AS details) u
+WHERE o.id = u.id;
 
 -- name: OrderGetOpen :many
 SELECT * FROM orders WHERE name = ANY(@names::text[]) AND finished_at IS NULL;

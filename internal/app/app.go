@@ -14,6 +14,7 @@ import (
 	"github.com/holdfast/holdfast/internal/reconcile/inventory"
 	"github.com/holdfast/holdfast/internal/reconcile/matching"
 	"github.com/holdfast/holdfast/internal/reconcile/reports"
+	"github.com/holdfast/holdfast/internal/services/messages"
 	"github.com/holdfast/holdfast/internal/upstream"
 	"github.com/holdfast/holdfast/internal/webhooks"
 )
@@ -33,6 +34,7 @@ type App struct {
 	Inventory *inventory.Comparer
 	Matcher   *matching.Matcher
 
+	Inbox    *messages.Inbox
 	Receiver *webhooks.Receiver
 }
 
@@ -60,9 +62,10 @@ func New(ctx context.Context, db *postgres.DB, settings Settings, key secrets.Ke
 
 	a.Reports = Reports(db)
 
+	a.Inbox = &messages.Inbox{DB: db, Box: a.Box, Suppliers: a.Suppliers}
 	a.Receiver = &webhooks.Receiver{DB: db, Sources: map[string]webhooks.Source{}}
 	for name, link := range a.Suppliers {
-		a.Receiver.Sources[name] = webhooks.FromSupplier(link, a.Orders)
+		a.Receiver.Sources[name] = webhooks.FromSupplier(link, a.Orders, a.Inbox)
 	}
 
 	a.wireMatching()

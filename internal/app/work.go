@@ -30,6 +30,8 @@ func (a *App) Jobs() []jobs.Job {
 
 		{Name: "probe_suppliers", Every: probes.Interval, Run: func(ctx context.Context) error { return probes.Run(ctx, a.DB, a.Suppliers) }},
 
+		{Name: "poll_messages", Every: 30 * time.Second, Run: a.Inbox.Poll},
+		{Name: "assign_messages", Every: 5 * time.Second, Run: a.Inbox.AssignWaiting},
 		{Name: "prune_receipts", Every: time.Hour, Run: a.Receiver.Prune},
 	}...)
 }

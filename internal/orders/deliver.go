@@ -14,6 +14,9 @@ import (
 // deliver gives the customer what an order did at the supplier.
 func (s *settlement) deliver(r *record, bought *upstream.Resource) error {
 	resource := *cmp.Or(bought, &upstream.Resource{})
+	if r.setsDomain() {
+		s.domainOrders = append(s.domainOrders, r)
+	}
 	if r.Action.Acquires() {
 		s.create(r, resource)
 		return nil
@@ -37,6 +40,8 @@ func (s *settlement) deliver(r *record, bought *upstream.Resource) error {
 		s.events = append(s.events, service.End(s.tx.Now))
 	case catalog.StopRenewal:
 		service.Standing.Stopped = true
+	case catalog.TransferOut:
+		service.AutoRenew = false
 	default:
 	}
 	s.services[service.ID] = service

@@ -49,6 +49,9 @@ type progress struct {
 	Tries  int `json:"tries,omitzero"`  // calls that settled nothing, for back-off
 	Misses int `json:"misses,omitzero"` // calls in a row that got no answer
 
+	// Unapplied is why a domain came without the name servers or lock that were asked for.
+	Unapplied string `json:"unapplied,omitzero"`
+
 	WatchUntil time.Time             `json:"watch_until,omitzero"` // a final order is read until then
 	Found      *upstream.Resource    `json:"found,omitzero"`       // what a failed order turned out to have bought
 	Raised     []discrepancies.Topic `json:"raised,omitzero"`      // to close when the order ends

@@ -70,6 +70,7 @@ func (s *settlement) observe(r *record, result upstream.Result) error {
 	rules := s.engine.rules(s.engine.Suppliers[r.Supplier], r.Order, s.now)
 	v := r.decide(result, rules)
 
+	result = r.heedDomain(result)
 	r.SupplierOrderID = cmp.Or(result.SupplierOrderID, r.SupplierOrderID)
 	if result.Cost != nil && r.State != Fulfilled && (v.state == Fulfilled || v.state == Pending || v.alarm == boughtLate) {
 		r.setCost(result.Cost)

@@ -35,6 +35,7 @@ type settlement struct {
 	reductions      []*record // of seats, to be credited
 	newServices     []services.Service
 	changedServices []services.Service
+	domainOrders    []*record // delivered, with settings to keep
 	events          []events.Draft
 	findings        []discrepancies.Finding
 	cleared         []discrepancies.Topic
@@ -128,6 +129,12 @@ func (s *settlement) save(ctx context.Context) error {
 	}
 	if err := updateRecords(ctx, s.tx, s.changed); err != nil {
 		return err
+	}
+	if err := s.forgetAuthCodes(ctx); err != nil {
+		return fmt.Errorf("forget auth codes: %w", err)
+	}
+	if err := s.saveDomains(ctx); err != nil {
+		return fmt.Errorf("keep domains' settings: %w", err)
 	}
 	if err := s.steps.save(ctx, s.tx); err != nil {
 		return err

@@ -53,7 +53,8 @@ const (
 	CodeUnauthorized        = "unauthorized"
 	CodeRateLimited         = "rate_limited"
 	CodeUnreachable         = "unreachable"
-	CodeInterrupted         = "interrupted" // our worker was lost, so this says nothing of the supplier
+	CodeSettingsRefused     = "settings_refused" // with Fulfilled: a domain's name servers or lock were not set
+	CodeInterrupted         = "interrupted"      // our worker was lost, so this says nothing of the supplier
 )
 
 // Result is the outcome of one call, with its evidence.

@@ -6,11 +6,12 @@ import (
 	"github.com/holdfast/holdfast/internal/orders"
 	"github.com/holdfast/holdfast/internal/platform/id"
 	"github.com/holdfast/holdfast/internal/platform/postgres"
+	"github.com/holdfast/holdfast/internal/services/messages"
 	"github.com/holdfast/holdfast/internal/upstream"
 )
 
 // FromSupplier returns the Source for a supplier. One that sends no webhooks accepts none.
-func FromSupplier(link upstream.Link[upstream.Supplier], engine *orders.Engine) Source {
+func FromSupplier(link upstream.Link[upstream.Supplier], engine *orders.Engine, inbox *messages.Inbox) Source {
 	notifier, ok := link.Adapter.(upstream.Notifier)
 	if !ok {
 		return Source{Verify: func(context.Context, upstream.Inbound) ([]Prompt, error) { return nil, upstream.ErrUnverified }}
@@ -22,6 +23,11 @@ func FromSupplier(link upstream.Link[upstream.Supplier], engine *orders.Engine) 
 			prompts := make([]Prompt, len(notices))
 			for i, notice := range notices {
 				prompts[i] = Prompt{ID: notice.ID, Apply: func(ctx context.Context, tx *postgres.Tx) error {
+					if notice.Message != nil {
+						if err := inbox.Receive(ctx, tx, link.Name, *notice.Message); err != nil {
+							return err
+						}
+					}
 					return engine.Notify(ctx, tx, link.Name, storable(notice))
 				}}
 			}

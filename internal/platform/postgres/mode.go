@@ -76,5 +76,21 @@ func (db *DB) MoveClock(ctx context.Context, tx *Tx, to time.Time) error {
 	if to.Before(tx.Now.Add(-time.Minute)) {
 		return fault.Refused("clock_moved_back", "the clock only moves forward, and it is already %s", tx.Now.Format(time.RFC3339))
 	}
-	return store.New(tx).ClockAdvance(ctx, to.UnixMicro()-db.Clock.Now().UnixMicro())
+	queries, wall := store.New(tx), db.Clock.Now()
+	if err := queries.ClockAdvance(ctx, to.UnixMicro()-wall.UnixMicro()); err != nil {
+		return err
+	}
+	return queries.ClockMoveRecord(ctx, wall)
+}
+
+// BusinessTimeOf returns the business time of a past moment that an upstream
+// reports. In a sandbox, a moment ahead of the wall clock is business time
+// already: the sandbox supplier follows the clock as it is moved.
+func (db *DB) BusinessTimeOf(ctx context.Context, q Querier, reported time.Time) (time.Time, error) {
+	const skew = time.Minute
+	if !db.Sandbox || reported.After(db.Clock.Now().Add(skew)) {
+		return reported, nil
+	}
+	ahead, err := store.New(q).ClockGetAt(ctx, reported)
+	return reported.Add(time.Duration(ahead) * time.Microsecond), err
 }

@@ -130,7 +130,7 @@ func (s *supplier) finish(ctx context.Context, req upstream.Request, d *domain) 
 		case patient || !refused(setting.err):
 			return unfinished("set the "+setting.name, setting.err)
 		default:
-			result.Code = "settings_refused"
+			result.Code = upstream.CodeSettingsRefused
 			result.Message = strings.TrimSpace(fmt.Sprintf("%s DNSimple refused the %s: %s.",
 				result.Message, setting.name, upstream.FromError(setting.err).Message))
 		}

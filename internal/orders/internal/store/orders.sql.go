@@ -15,13 +15,22 @@ import (
 )
 
 const nameLock = `-- name: NameLock :exec
-SELECT pg_advisory_xact_lock(lock_id)
+SELECT pg_advisory_xact_lock_shared(2, 0), pg_advisory_xact_lock(lock_id)
 FROM (SELECT DISTINCT hashtextextended(name, 2) AS lock_id FROM unnest($1::text[]) AS name ORDER BY 1) sorted
 `
 
-// Locks names that have no row yet, in one order.
+// Locks names that have no row yet, in one order, and shares the lock on all names.
 func (q *Queries) NameLock(ctx context.Context, names []string) error {
 	_, err := q.db.Exec(ctx, nameLock, names)
+	return err
+}
+
+const nameLockAll = `-- name: NameLockAll :exec
+SELECT pg_advisory_xact_lock(2, 0)
+`
+
+func (q *Queries) NameLockAll(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, nameLockAll)
 	return err
 }
 
@@ -288,6 +297,36 @@ func (q *Queries) OrderGetOpen(ctx context.Context, names []string) ([]Order, er
 			&i.Prompted,
 			&i.DueAt,
 		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const orderGetOpenAcquisitions = `-- name: OrderGetOpenAcquisitions :many
+SELECT id, kind, name FROM orders WHERE finished_at IS NULL AND service_id IS NULL
+`
+
+type OrderGetOpenAcquisitionsRow struct {
+	ID   id.Order
+	Kind string
+	Name string
+}
+
+func (q *Queries) OrderGetOpenAcquisitions(ctx context.Context) ([]OrderGetOpenAcquisitionsRow, error) {
+	rows, err := q.db.Query(ctx, orderGetOpenAcquisitions)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []OrderGetOpenAcquisitionsRow
+	for rows.Next() {
+		var i OrderGetOpenAcquisitionsRow
+		if err := rows.Scan(&i.ID, &i.Kind, &i.Name); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -667,6 +706,22 @@ type OrderPutOffParams struct {
 
 func (q *Queries) OrderPutOff(ctx context.Context, arg OrderPutOffParams) error {
 	_, err := q.db.Exec(ctx, orderPutOff, arg.DueAt, arg.Ids, arg.Progress)
+	return err
+}
+
+const orderSetDetails = `-- name: OrderSetDetails :exec
+UPDATE orders o SET details = u.details
+FROM (SELECT unnest($1::text[]) AS id, unnest($2::bytea[]) AS details) u
+WHERE o.id = u.id
+`
+
+type OrderSetDetailsParams struct {
+	Ids     []string
+	Details [][]byte
+}
+
+func (q *Queries) OrderSetDetails(ctx context.Context, arg OrderSetDetailsParams) error {
+	_, err := q.db.Exec(ctx, orderSetDetails, arg.Ids, arg.Details)
 	return err
 }
 

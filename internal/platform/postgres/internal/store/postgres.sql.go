@@ -7,6 +7,7 @@ package store
 
 import (
 	"context"
+	"time"
 )
 
 const clockAdvance = `-- name: ClockAdvance :exec
@@ -27,6 +28,27 @@ func (q *Queries) ClockGet(ctx context.Context) (int64, error) {
 	var clock_ahead_us int64
 	err := row.Scan(&clock_ahead_us)
 	return clock_ahead_us, err
+}
+
+const clockGetAt = `-- name: ClockGetAt :one
+SELECT coalesce((SELECT ahead_us FROM clock_moves WHERE moved_at < $1 ORDER BY moved_at DESC LIMIT 1), 0)::bigint
+`
+
+func (q *Queries) ClockGetAt(ctx context.Context, wall time.Time) (int64, error) {
+	row := q.db.QueryRow(ctx, clockGetAt, wall)
+	var column_1 int64
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
+const clockMoveRecord = `-- name: ClockMoveRecord :exec
+INSERT INTO clock_moves (moved_at, ahead_us) SELECT $1, clock_ahead_us FROM installation
+ON CONFLICT (moved_at) DO UPDATE SET ahead_us = excluded.ahead_us
+`
+
+func (q *Queries) ClockMoveRecord(ctx context.Context, movedAt time.Time) error {
+	_, err := q.db.Exec(ctx, clockMoveRecord, movedAt)
+	return err
 }
 
 const installationGet = `-- name: InstallationGet :one

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net/http"
 
+	"github.com/holdfast/holdfast/internal/events"
 	"github.com/holdfast/holdfast/internal/httpapi"
 	"github.com/holdfast/holdfast/internal/orders"
 	"github.com/holdfast/holdfast/internal/platform/postgres"
@@ -36,6 +37,9 @@ type App struct {
 
 	Inbox    *messages.Inbox
 	Receiver *webhooks.Receiver
+
+	Endpoints *events.Endpoints
+	Sender    *events.Sender
 }
 
 // New wires an instance to a migrated database. The first instance stamps its
@@ -57,6 +61,8 @@ func New(ctx context.Context, db *postgres.DB, settings Settings, key secrets.Ke
 	if a.Box, err = secrets.Unlock(ctx, db, key); err != nil {
 		return nil, err
 	}
+
+	a.wireEvents()
 
 	a.Orders = orders.New(orders.Options{DB: db, Box: a.Box, Suppliers: a.Suppliers, Interval: settings.Reconcile.Interval, Log: log})
 
@@ -85,5 +91,7 @@ func (a *App) API(stopping context.Context) http.Handler {
 		Inventory: a.Inventory, Matcher: a.Matcher,
 
 		Receiver: a.Receiver,
+
+		Endpoints: a.Endpoints,
 	})
 }

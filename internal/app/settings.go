@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/holdfast/holdfast/internal/events"
 	"github.com/holdfast/holdfast/internal/platform/config"
 	"github.com/holdfast/holdfast/internal/platform/postgres"
 	"github.com/holdfast/holdfast/internal/reconcile/inventory"
@@ -31,6 +32,8 @@ type Settings struct {
 	Inventory inventory.Settings `toml:"inventory"`
 	Matching  matching.Settings  `toml:"matching"`
 
+	Events events.Settings `toml:"events"`
+
 	Suppliers map[string]upstream.Settings `toml:"suppliers"`
 }
 
@@ -49,6 +52,8 @@ func ParseSettings(table config.Table) (Settings, error) {
 	settings := Settings{
 		Listen:   "127.0.0.1:8080",
 		TimeZone: "UTC",
+
+		Events: events.DefaultSettings(),
 
 		Database: DatabaseSettings{Connections: 12},
 
@@ -69,6 +74,9 @@ func (s Settings) check() error {
 	}
 	if _, _, err := net.SplitHostPort(s.ConsoleListen); err != nil && s.ConsoleListen != "" {
 		return errors.New(`console_listen: must be a host and port, like "127.0.0.1:8081"`)
+	}
+	if err := s.Events.Check(); err != nil {
+		return err
 	}
 	if s.PublicURL != "" {
 		if _, err := upstream.ParseBaseURL("public_url", s.PublicURL); err != nil {

@@ -32,6 +32,9 @@ func (a *App) Jobs() []jobs.Job {
 
 		{Name: "poll_messages", Every: 30 * time.Second, Run: a.Inbox.Poll},
 		{Name: "assign_messages", Every: 5 * time.Second, Run: a.Inbox.AssignWaiting},
+
+		{Name: "prune_events", Every: time.Hour, Run: a.pruneEvents},
+
 		{Name: "prune_receipts", Every: time.Hour, Run: a.Receiver.Prune},
 	}...)
 }
@@ -54,6 +57,10 @@ func (a *App) Work(ctx context.Context) error {
 			return nil
 		})
 	}
+	group.Go(func() error {
+		a.Sender.Run(ctx)
+		return nil
+	})
 	group.Go(func() error { return jobs.Work(ctx, a.DB, a.Log, a.Jobs()) })
 	return group.Wait()
 }

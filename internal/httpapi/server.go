@@ -14,6 +14,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"github.com/holdfast/holdfast/internal/access"
+	"github.com/holdfast/holdfast/internal/events"
 	"github.com/holdfast/holdfast/internal/orders"
 	"github.com/holdfast/holdfast/internal/platform/fault"
 	"github.com/holdfast/holdfast/internal/platform/money"
@@ -42,6 +43,8 @@ type Options struct {
 	Matcher   *matching.Matcher
 
 	Receiver *webhooks.Receiver
+
+	Endpoints *events.Endpoints
 }
 
 type server struct {
@@ -81,12 +84,14 @@ func New(options Options) http.Handler {
 		s.matchingRoutes,
 		s.reportRoutes,
 		s.closingRoutes,
+		s.eventRoutes,
 		s.keyRoutes,
 		s.pauseRoutes,
 		s.sandboxRoutes,
 	} {
 		register()
 	}
+	s.describeWebhooks()
 	return router
 }
 

@@ -10,10 +10,11 @@ import (
 	"net/http/httptrace"
 	"net/netip"
 	"net/url"
-	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"github.com/holdfast/holdfast/internal/platform/clock"
 )
 
 // MaxReply is the most that is read of an upstream's reply.
@@ -96,14 +97,7 @@ func FromError(err error) Result {
 // RetryAfter reads the Retry-After header, in seconds or as a date. It is zero
 // if there is none.
 func RetryAfter(header http.Header, now time.Time) time.Duration {
-	value := header.Get("Retry-After")
-	if seconds, err := strconv.ParseUint(value, 10, 31); err == nil {
-		return time.Duration(seconds) * time.Second
-	}
-	if at, err := http.ParseTime(value); err == nil {
-		return max(at.Sub(now), 0)
-	}
-	return 0
+	return clock.RetryAfter(header, now)
 }
 
 // ParseBaseURL checks the setting that holds an upstream's address.

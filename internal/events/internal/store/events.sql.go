@@ -10,16 +10,551 @@ import (
 	"time"
 )
 
+const backlogList = `-- name: BacklogList :many
+SELECT (f.head - w.position + pending.total)::bigint AS events, least(pending.oldest,
+    (SELECT b.placed_at FROM event_batches b WHERE b.last_position > w.position ORDER BY b.last_position LIMIT 1),
+    $1::timestamptz)::timestamptz AS oldest
+FROM event_feed f, webhook_endpoints w, LATERAL (
+    SELECT count(*) AS total, min(counted.queued_at) AS oldest FROM (
+        SELECT d.queued_at FROM webhook_deliveries d WHERE d.endpoint_id = w.id AND d.state = 'pending' ORDER BY d.due_at LIMIT $2::int
+    ) counted
+) pending
+WHERE w.state = 'enabled'
+`
+
+type BacklogListParams struct {
+	Now      time.Time
+	RowLimit int
+}
+
+type BacklogListRow struct {
+	Events int64
+	Oldest time.Time
+}
+
+func (q *Queries) BacklogList(ctx context.Context, arg BacklogListParams) ([]BacklogListRow, error) {
+	rows, err := q.db.Query(ctx, backlogList, arg.Now, arg.RowLimit)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []BacklogListRow
+	for rows.Next() {
+		var i BacklogListRow
+		if err := rows.Scan(&i.Events, &i.Oldest); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const deliveryClaimDue = `-- name: DeliveryClaimDue :many
+WITH claimed AS (
+    UPDATE webhook_deliveries d SET due_at = $1
+    WHERE d.endpoint_id = $2 AND d.event_id = ANY (ARRAY(
+        SELECT due.event_id FROM webhook_deliveries due
+        WHERE due.endpoint_id = $2 AND due.state = 'pending' AND due.due_at <= $3::timestamptz
+        ORDER BY due.due_at LIMIT $4::int))
+    RETURNING d.event_id, d.type, d.failures, d.test_body
+)
+SELECT c.event_id, c.type, c.failures, c.test_body, e.created_at, coalesce(e.truncated, false)::boolean AS truncated, e.data
+FROM claimed c LEFT JOIN events e ON e.id = c.event_id
+ORDER BY c.event_id
+`
+
+type DeliveryClaimDueParams struct {
+	LapsesAt   time.Time
+	EndpointID string
+	Now        time.Time
+	RowLimit   int
+}
+
+type DeliveryClaimDueRow struct {
+	EventID   string
+	Type      string
+	Failures  int
+	TestBody  []byte
+	CreatedAt *time.Time
+	Truncated bool
+	Data      []byte
+}
+
+func (q *Queries) DeliveryClaimDue(ctx context.Context, arg DeliveryClaimDueParams) ([]DeliveryClaimDueRow, error) {
+	rows, err := q.db.Query(ctx, deliveryClaimDue,
+		arg.LapsesAt,
+		arg.EndpointID,
+		arg.Now,
+		arg.RowLimit,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []DeliveryClaimDueRow
+	for rows.Next() {
+		var i DeliveryClaimDueRow
+		if err := rows.Scan(
+			&i.EventID,
+			&i.Type,
+			&i.Failures,
+			&i.TestBody,
+			&i.CreatedAt,
+			&i.Truncated,
+			&i.Data,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const deliveryGet = `-- name: DeliveryGet :one
+SELECT endpoint_id, event_id, type, state, failures, queued_at, due_at, attempts, test_body FROM webhook_deliveries WHERE endpoint_id = $1 AND event_id = $2
+`
+
+type DeliveryGetParams struct {
+	EndpointID string
+	EventID    string
+}
+
+func (q *Queries) DeliveryGet(ctx context.Context, arg DeliveryGetParams) (WebhookDelivery, error) {
+	row := q.db.QueryRow(ctx, deliveryGet, arg.EndpointID, arg.EventID)
+	var i WebhookDelivery
+	err := row.Scan(
+		&i.EndpointID,
+		&i.EventID,
+		&i.Type,
+		&i.State,
+		&i.Failures,
+		&i.QueuedAt,
+		&i.DueAt,
+		&i.Attempts,
+		&i.TestBody,
+	)
+	return i, err
+}
+
+const deliveryList = `-- name: DeliveryList :many
+SELECT endpoint_id, event_id, type, state, failures, queued_at, due_at, attempts, test_body FROM webhook_deliveries
+WHERE endpoint_id = $1 AND event_id < $2 AND ($3::text = '' OR state = $3::text)
+ORDER BY event_id DESC LIMIT $4::int
+`
+
+type DeliveryListParams struct {
+	EndpointID string
+	Before     string
+	State      string
+	RowLimit   int
+}
+
+func (q *Queries) DeliveryList(ctx context.Context, arg DeliveryListParams) ([]WebhookDelivery, error) {
+	rows, err := q.db.Query(ctx, deliveryList,
+		arg.EndpointID,
+		arg.Before,
+		arg.State,
+		arg.RowLimit,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []WebhookDelivery
+	for rows.Next() {
+		var i WebhookDelivery
+		if err := rows.Scan(
+			&i.EndpointID,
+			&i.EventID,
+			&i.Type,
+			&i.State,
+			&i.Failures,
+			&i.QueuedAt,
+			&i.DueAt,
+			&i.Attempts,
+			&i.TestBody,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const deliveryPruneTests = `-- name: DeliveryPruneTests :exec
+DELETE FROM webhook_deliveries WHERE test_body IS NOT NULL AND queued_at < $1
+`
+
+func (q *Queries) DeliveryPruneTests(ctx context.Context, before time.Time) error {
+	_, err := q.db.Exec(ctx, deliveryPruneTests, before)
+	return err
+}
+
+const deliveryQueue = `-- name: DeliveryQueue :exec
+INSERT INTO webhook_deliveries AS d (endpoint_id, event_id, type, queued_at, due_at, test_body)
+SELECT $1, unnest($2::text[]), unnest($3::text[]), unnest($4::timestamptz[]), $5, $6
+ON CONFLICT (endpoint_id, event_id) DO UPDATE SET state = 'pending', failures = 0, due_at = excluded.due_at,
+    queued_at = CASE WHEN d.state = 'pending' THEN d.queued_at ELSE excluded.queued_at END
+WHERE d.state <> 'delivered' OR $7::boolean
+`
+
+type DeliveryQueueParams struct {
+	EndpointID      string
+	EventIds        []string
+	Types           []string
+	QueuedAt        []time.Time
+	DueAt           time.Time
+	TestBody        []byte
+	EvenIfDelivered bool
+}
+
+// It starts the retry schedule afresh for a delivery that exists.
+func (q *Queries) DeliveryQueue(ctx context.Context, arg DeliveryQueueParams) error {
+	_, err := q.db.Exec(ctx, deliveryQueue,
+		arg.EndpointID,
+		arg.EventIds,
+		arg.Types,
+		arg.QueuedAt,
+		arg.DueAt,
+		arg.TestBody,
+		arg.EvenIfDelivered,
+	)
+	return err
+}
+
+const deliveryRecord = `-- name: DeliveryRecord :exec
+UPDATE webhook_deliveries d SET
+    attempts = d.attempts || r.attempts,
+    state    = CASE WHEN d.due_at = r.claim THEN r.state ELSE d.state END,
+    failures = CASE WHEN d.due_at = r.claim THEN r.failures ELSE d.failures END,
+    due_at   = CASE WHEN d.due_at = r.claim THEN r.due_at ELSE d.due_at END
+FROM (
+    SELECT unnest($1::text[]) AS endpoint_id, unnest($2::text[]) AS event_id,
+        unnest($3::timestamptz[]) AS claim, unnest($4::text[]) AS state,
+        unnest($5::int[]) AS failures, unnest($6::timestamptz[]) AS due_at, unnest($7::jsonb[]) AS attempts
+) r
+WHERE d.endpoint_id = r.endpoint_id AND d.event_id = r.event_id
+`
+
+type DeliveryRecordParams struct {
+	EndpointIds []string
+	EventIds    []string
+	Claims      []time.Time
+	States      []string
+	Failures    []int
+	DueAt       []time.Time
+	Attempts    [][]byte
+}
+
+// A worker whose claim was taken over adds its attempt, and decides nothing.
+func (q *Queries) DeliveryRecord(ctx context.Context, arg DeliveryRecordParams) error {
+	_, err := q.db.Exec(ctx, deliveryRecord,
+		arg.EndpointIds,
+		arg.EventIds,
+		arg.Claims,
+		arg.States,
+		arg.Failures,
+		arg.DueAt,
+		arg.Attempts,
+	)
+	return err
+}
+
+const endpointGet = `-- name: EndpointGet :one
+SELECT id, url, description, event_types, concurrency, scheme, sealed_keys, public_key, state, disabled_reason, disablings, failing_since, last_failed_at, start_position, position, recover_position, recover_end, recover_since, created_at FROM webhook_endpoints WHERE id = $1 AND state <> 'deleted'
+`
+
+func (q *Queries) EndpointGet(ctx context.Context, id string) (WebhookEndpoint, error) {
+	row := q.db.QueryRow(ctx, endpointGet, id)
+	var i WebhookEndpoint
+	err := row.Scan(
+		&i.ID,
+		&i.Url,
+		&i.Description,
+		&i.EventTypes,
+		&i.Concurrency,
+		&i.Scheme,
+		&i.SealedKeys,
+		&i.PublicKey,
+		&i.State,
+		&i.DisabledReason,
+		&i.Disablings,
+		&i.FailingSince,
+		&i.LastFailedAt,
+		&i.StartPosition,
+		&i.Position,
+		&i.RecoverPosition,
+		&i.RecoverEnd,
+		&i.RecoverSince,
+		&i.CreatedAt,
+	)
+	return i, err
+}
+
+const endpointInsert = `-- name: EndpointInsert :exec
+INSERT INTO webhook_endpoints (id, url, description, event_types, concurrency, scheme, sealed_keys, public_key, state, start_position, position, created_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 'enabled', $9, $9, $10)
+`
+
+type EndpointInsertParams struct {
+	ID          string
+	Url         string
+	Description string
+	EventTypes  []string
+	Concurrency int
+	Scheme      string
+	SealedKeys  []byte
+	PublicKey   string
+	Position    int64
+	CreatedAt   time.Time
+}
+
+func (q *Queries) EndpointInsert(ctx context.Context, arg EndpointInsertParams) error {
+	_, err := q.db.Exec(ctx, endpointInsert,
+		arg.ID,
+		arg.Url,
+		arg.Description,
+		arg.EventTypes,
+		arg.Concurrency,
+		arg.Scheme,
+		arg.SealedKeys,
+		arg.PublicKey,
+		arg.Position,
+		arg.CreatedAt,
+	)
+	return err
+}
+
+const endpointList = `-- name: EndpointList :many
+SELECT id, url, description, event_types, concurrency, scheme, sealed_keys, public_key, state, disabled_reason, disablings, failing_since, last_failed_at, start_position, position, recover_position, recover_end, recover_since, created_at FROM webhook_endpoints WHERE id > $1 AND state <> 'deleted' ORDER BY id LIMIT $2::int
+`
+
+type EndpointListParams struct {
+	After    string
+	RowLimit int
+}
+
+func (q *Queries) EndpointList(ctx context.Context, arg EndpointListParams) ([]WebhookEndpoint, error) {
+	rows, err := q.db.Query(ctx, endpointList, arg.After, arg.RowLimit)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []WebhookEndpoint
+	for rows.Next() {
+		var i WebhookEndpoint
+		if err := rows.Scan(
+			&i.ID,
+			&i.Url,
+			&i.Description,
+			&i.EventTypes,
+			&i.Concurrency,
+			&i.Scheme,
+			&i.SealedKeys,
+			&i.PublicKey,
+			&i.State,
+			&i.DisabledReason,
+			&i.Disablings,
+			&i.FailingSince,
+			&i.LastFailedAt,
+			&i.StartPosition,
+			&i.Position,
+			&i.RecoverPosition,
+			&i.RecoverEnd,
+			&i.RecoverSince,
+			&i.CreatedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const endpointLock = `-- name: EndpointLock :one
+SELECT id, url, description, event_types, concurrency, scheme, sealed_keys, public_key, state, disabled_reason, disablings, failing_since, last_failed_at, start_position, position, recover_position, recover_end, recover_since, created_at FROM webhook_endpoints WHERE id = $1 FOR UPDATE
+`
+
+func (q *Queries) EndpointLock(ctx context.Context, id string) (WebhookEndpoint, error) {
+	row := q.db.QueryRow(ctx, endpointLock, id)
+	var i WebhookEndpoint
+	err := row.Scan(
+		&i.ID,
+		&i.Url,
+		&i.Description,
+		&i.EventTypes,
+		&i.Concurrency,
+		&i.Scheme,
+		&i.SealedKeys,
+		&i.PublicKey,
+		&i.State,
+		&i.DisabledReason,
+		&i.Disablings,
+		&i.FailingSince,
+		&i.LastFailedAt,
+		&i.StartPosition,
+		&i.Position,
+		&i.RecoverPosition,
+		&i.RecoverEnd,
+		&i.RecoverSince,
+		&i.CreatedAt,
+	)
+	return i, err
+}
+
+const endpointLockEnabled = `-- name: EndpointLockEnabled :many
+SELECT position, recover_position, recover_end FROM webhook_endpoints WHERE state = 'enabled' ORDER BY id FOR UPDATE
+`
+
+type EndpointLockEnabledRow struct {
+	Position        int64
+	RecoverPosition int64
+	RecoverEnd      int64
+}
+
+func (q *Queries) EndpointLockEnabled(ctx context.Context) ([]EndpointLockEnabledRow, error) {
+	rows, err := q.db.Query(ctx, endpointLockEnabled)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []EndpointLockEnabledRow
+	for rows.Next() {
+		var i EndpointLockEnabledRow
+		if err := rows.Scan(&i.Position, &i.RecoverPosition, &i.RecoverEnd); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const endpointSave = `-- name: EndpointSave :exec
+UPDATE webhook_endpoints SET url = $1, description = $2, event_types = $3, concurrency = $4,
+    sealed_keys = $5, public_key = $6, state = $7, disabled_reason = $8, disablings = $9,
+    failing_since = $10, last_failed_at = $11, position = $12,
+    recover_position = $13, recover_end = $14, recover_since = $15
+WHERE id = $16
+`
+
+type EndpointSaveParams struct {
+	Url             string
+	Description     string
+	EventTypes      []string
+	Concurrency     int
+	SealedKeys      []byte
+	PublicKey       string
+	State           string
+	DisabledReason  string
+	Disablings      int
+	FailingSince    *time.Time
+	LastFailedAt    *time.Time
+	Position        int64
+	RecoverPosition int64
+	RecoverEnd      int64
+	RecoverSince    time.Time
+	ID              string
+}
+
+func (q *Queries) EndpointSave(ctx context.Context, arg EndpointSaveParams) error {
+	_, err := q.db.Exec(ctx, endpointSave,
+		arg.Url,
+		arg.Description,
+		arg.EventTypes,
+		arg.Concurrency,
+		arg.SealedKeys,
+		arg.PublicKey,
+		arg.State,
+		arg.DisabledReason,
+		arg.Disablings,
+		arg.FailingSince,
+		arg.LastFailedAt,
+		arg.Position,
+		arg.RecoverPosition,
+		arg.RecoverEnd,
+		arg.RecoverSince,
+		arg.ID,
+	)
+	return err
+}
+
+const endpointsWithWork = `-- name: EndpointsWithWork :many
+SELECT w.id FROM webhook_endpoints w
+WHERE w.state = 'enabled' AND (w.position < (SELECT head FROM event_feed) OR w.recover_position < w.recover_end
+    OR (SELECT min(d.due_at) FROM webhook_deliveries d WHERE d.endpoint_id = w.id AND d.state = 'pending') <= $1::timestamptz)
+`
+
+func (q *Queries) EndpointsWithWork(ctx context.Context, now time.Time) ([]string, error) {
+	rows, err := q.db.Query(ctx, endpointsWithWork, now)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var id string
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const eventGet = `-- name: EventGet :one
+SELECT id, ordinal, type, created_at, truncated, data FROM events WHERE id = $1
+`
+
+func (q *Queries) EventGet(ctx context.Context, id string) (Event, error) {
+	row := q.db.QueryRow(ctx, eventGet, id)
+	var i Event
+	err := row.Scan(
+		&i.ID,
+		&i.Ordinal,
+		&i.Type,
+		&i.CreatedAt,
+		&i.Truncated,
+		&i.Data,
+	)
+	return i, err
+}
+
 const eventInsert = `-- name: EventInsert :exec
-INSERT INTO events (id, type, created_at, data)
-SELECT unnest($1::text[]), unnest($2::text[]), $3, unnest($4::json[])
+WITH arrival AS (
+    INSERT INTO event_arrivals (stem, size, types, created_at)
+    VALUES ($6, cardinality($1::text[]), $7::text[], $3)
+)
+INSERT INTO events (id, ordinal, type, created_at, truncated, data)
+SELECT unnest($1::text[]), generate_series(1, cardinality($1::text[])), unnest($2::text[]), $3,
+    unnest($4::boolean[]), unnest($5::json[])
 `
 
 type EventInsertParams struct {
-	Ids       []string
-	Types     []string
-	CreatedAt time.Time
-	Data      [][]byte
+	Ids           []string
+	Types         []string
+	CreatedAt     time.Time
+	Truncated     []bool
+	Data          [][]byte
+	Stem          string
+	DistinctTypes []string
 }
 
 func (q *Queries) EventInsert(ctx context.Context, arg EventInsertParams) error {
@@ -27,7 +562,170 @@ func (q *Queries) EventInsert(ctx context.Context, arg EventInsertParams) error 
 		arg.Ids,
 		arg.Types,
 		arg.CreatedAt,
+		arg.Truncated,
 		arg.Data,
+		arg.Stem,
+		arg.DistinctTypes,
 	)
 	return err
+}
+
+const feedBounds = `-- name: FeedBounds :one
+SELECT head, pruned FROM event_feed
+`
+
+type FeedBoundsRow struct {
+	Head   int64
+	Pruned int64
+}
+
+func (q *Queries) FeedBounds(ctx context.Context) (FeedBoundsRow, error) {
+	row := q.db.QueryRow(ctx, feedBounds)
+	var i FeedBoundsRow
+	err := row.Scan(&i.Head, &i.Pruned)
+	return i, err
+}
+
+const feedOldest = `-- name: FeedOldest :many
+SELECT last_position, placed_at FROM event_batches WHERE last_position <= $1 ORDER BY last_position
+`
+
+type FeedOldestRow struct {
+	LastPosition int64
+	PlacedAt     time.Time
+}
+
+func (q *Queries) FeedOldest(ctx context.Context, through int64) ([]FeedOldestRow, error) {
+	rows, err := q.db.Query(ctx, feedOldest, through)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []FeedOldestRow
+	for rows.Next() {
+		var i FeedOldestRow
+		if err := rows.Scan(&i.LastPosition, &i.PlacedAt); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const feedPlace = `-- name: FeedPlace :exec
+WITH feed AS (
+    SELECT f.head, f.latest FROM event_feed f WHERE EXISTS (SELECT 1 FROM event_arrivals) FOR UPDATE
+), arrived AS (
+    DELETE FROM event_arrivals WHERE EXISTS (SELECT 1 FROM feed) RETURNING number, stem, size, types, created_at
+), placed AS (
+    INSERT INTO event_batches (last_position, stem, size, types, latest, placed_at)
+    SELECT feed.head + sum(a.size) OVER (ORDER BY a.number), a.stem, a.size, a.types,
+        greatest(feed.latest, max(a.created_at) OVER (ORDER BY a.number)), $1::timestamptz
+    FROM arrived a, feed
+    RETURNING last_position, latest
+)
+UPDATE event_feed SET head = (SELECT max(p.last_position) FROM placed p), latest = (SELECT max(p.latest) FROM placed p)
+WHERE EXISTS (SELECT 1 FROM placed)
+`
+
+// One statement, so that the lock is never held across a round trip. It is not
+// taken at all when nothing has arrived.
+func (q *Queries) FeedPlace(ctx context.Context, now time.Time) error {
+	_, err := q.db.Exec(ctx, feedPlace, now)
+	return err
+}
+
+const feedPositionBefore = `-- name: FeedPositionBefore :one
+SELECT coalesce(
+    (SELECT b.last_position - b.size FROM event_batches b WHERE b.latest >= $1 ORDER BY b.latest, b.last_position LIMIT 1),
+    head)::bigint
+FROM event_feed
+`
+
+func (q *Queries) FeedPositionBefore(ctx context.Context, since time.Time) (int64, error) {
+	row := q.db.QueryRow(ctx, feedPositionBefore, since)
+	var column_1 int64
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
+const feedPrune = `-- name: FeedPrune :exec
+WITH batches AS (
+    DELETE FROM event_batches b WHERE b.last_position <= $1::bigint RETURNING b.stem
+), old_events AS (
+    DELETE FROM events e USING batches b WHERE e.id BETWEEN b.stem || '00' AND b.stem || 'ff'
+), old_deliveries AS (
+    DELETE FROM webhook_deliveries d USING batches b, webhook_endpoints w
+    WHERE d.endpoint_id = w.id AND d.event_id BETWEEN b.stem || '00' AND b.stem || 'ff'
+)
+UPDATE event_feed SET pruned = greatest(pruned, $1::bigint)
+`
+
+func (q *Queries) FeedPrune(ctx context.Context, through int64) error {
+	_, err := q.db.Exec(ctx, feedPrune, through)
+	return err
+}
+
+const feedRead = `-- name: FeedRead :many
+SELECT (b.last_position - b.size + e.ordinal)::bigint AS position, b.placed_at, e.id, e.type, e.created_at, e.truncated, e.data
+FROM event_batches b
+JOIN events e ON e.id BETWEEN b.stem || '00' AND b.stem || 'ff'
+WHERE b.last_position > $1::bigint AND b.last_position < $2::bigint + 256
+    AND b.last_position - b.size + e.ordinal > $1::bigint AND b.last_position - b.size + e.ordinal <= $2::bigint
+    AND (coalesce(cardinality($3::text[]), 0) = 0 OR (b.types && $3::text[] AND e.type = ANY ($3::text[])))
+ORDER BY b.last_position, e.ordinal
+LIMIT $4::int
+`
+
+type FeedReadParams struct {
+	After    int64
+	Through  int64
+	Types    []string
+	RowLimit int
+}
+
+type FeedReadRow struct {
+	Position  int64
+	PlacedAt  time.Time
+	ID        string
+	Type      string
+	CreatedAt time.Time
+	Truncated bool
+	Data      []byte
+}
+
+func (q *Queries) FeedRead(ctx context.Context, arg FeedReadParams) ([]FeedReadRow, error) {
+	rows, err := q.db.Query(ctx, feedRead,
+		arg.After,
+		arg.Through,
+		arg.Types,
+		arg.RowLimit,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []FeedReadRow
+	for rows.Next() {
+		var i FeedReadRow
+		if err := rows.Scan(
+			&i.Position,
+			&i.PlacedAt,
+			&i.ID,
+			&i.Type,
+			&i.CreatedAt,
+			&i.Truncated,
+			&i.Data,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }

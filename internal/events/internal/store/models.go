@@ -3,3 +3,50 @@
 //   sqlc v1.31.1
 
 package store
+
+import (
+	"time"
+)
+
+type Event struct {
+	ID        string
+	Ordinal   int
+	Type      string
+	CreatedAt time.Time
+	Truncated bool
+	Data      []byte
+}
+
+type WebhookDelivery struct {
+	EndpointID string
+	EventID    string
+	Type       string
+	State      string
+	Failures   int
+	QueuedAt   time.Time
+	DueAt      time.Time
+	Attempts   []byte
+	TestBody   []byte
+}
+
+type WebhookEndpoint struct {
+	ID              string
+	Url             string
+	Description     string
+	EventTypes      []string
+	Concurrency     int
+	Scheme          string
+	SealedKeys      []byte
+	PublicKey       string
+	State           string
+	DisabledReason  string
+	Disablings      int
+	FailingSince    *time.Time
+	LastFailedAt    *time.Time
+	StartPosition   int64
+	Position        int64
+	RecoverPosition int64
+	RecoverEnd      int64
+	RecoverSince    time.Time
+	CreatedAt       time.Time
+}

@@ -5,6 +5,13 @@ SELECT pg_try_advisory_xact_lock(hashtextextended(@upstream::text, 14));
 -- name: ClosingsLock :exec
 LOCK TABLE closings IN SHARE MODE;
 
+-- Matching goes in batches. A scan may look cheaper for one of them, but would
+-- be repeated for each, and grows with history.
+-- name: PlanByIndex :exec
+SELECT set_config(setting, 'off', true) FROM unnest('{enable_seqscan,enable_hashjoin,enable_mergejoin}'::text[]) AS setting
+UNION ALL SELECT set_config('plan_cache_mode', 'force_generic_plan', true)
+UNION ALL SELECT set_config('max_parallel_workers_per_gather', '0', true);
+
 -- The zero time stands for none.
 -- name: BooksGetBounds :one
 SELECT coalesce((SELECT max(closed_through) FROM closings), '0001-01-01Z')::timestamptz AS closed_through,

@@ -165,6 +165,9 @@ func begin(ctx context.Context, tx *postgres.Tx, upstream string) (*pass, error)
 	if err := p.queries.ClosingsLock(ctx); err != nil {
 		return nil, err
 	}
+	if err := p.queries.PlanByIndex(ctx); err != nil {
+		return nil, err
+	}
 	p.BooksGetBoundsRow, err = p.queries.BooksGetBounds(ctx)
 	return p, err
 }

@@ -498,6 +498,19 @@ func (q *Queries) OrderGetUnposted(ctx context.Context, arg OrderGetUnpostedPara
 	return items, nil
 }
 
+const planByIndex = `-- name: PlanByIndex :exec
+SELECT set_config(setting, 'off', true) FROM unnest('{enable_seqscan,enable_hashjoin,enable_mergejoin}'::text[]) AS setting
+UNION ALL SELECT set_config('plan_cache_mode', 'force_generic_plan', true)
+UNION ALL SELECT set_config('max_parallel_workers_per_gather', '0', true)
+`
+
+// Matching goes in batches. A scan may look cheaper for one of them, but would
+// be repeated for each, and grows with history.
+func (q *Queries) PlanByIndex(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, planByIndex)
+	return err
+}
+
 const statementGetFetchedSpan = `-- name: StatementGetFetchedSpan :one
 SELECT coalesce(min(covers_from), '0001-01-01Z')::timestamptz AS covers_from,
        coalesce(max(covers_to), '0001-01-01Z')::timestamptz AS covers_to

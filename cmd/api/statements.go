@@ -7,17 +7,19 @@ import (
 	"os"
 	"time"
 
+	"github.com/holdfast/holdfast/internal/access"
 	"github.com/holdfast/holdfast/internal/app"
 	"github.com/holdfast/holdfast/internal/platform/postgres"
 	"github.com/holdfast/holdfast/internal/reconcile/matching"
 )
 
 type statementsCommand struct {
-	Upload uploadStatementCommand `cmd:"" help:"Match a statement in a CSV or XLSX file."`
-	Fetch  fetchStatementCommand  `cmd:"" help:"Match the lines that an upstream lists, now."`
+	Upload   uploadStatementCommand   `cmd:"" help:"Match a statement in a CSV or XLSX file."`
+	Fetch    fetchStatementCommand    `cmd:"" help:"Match the lines that an upstream lists, now."`
+	Withdraw withdrawStatementCommand `cmd:"" help:"Take back an uploaded statement."`
 }
 
-// StatementTarget is what both commands take.
+// StatementTarget is what an upload and a fetch both take.
 type StatementTarget struct {
 	Upstream string `arg:"" help:"A supplier or a gateway."`
 	DryRun   bool   `help:"Show what it would bring, and store nothing."`
@@ -43,6 +45,24 @@ type fetchStatementCommand struct {
 
 func (c fetchStatementCommand) Run(ctx context.Context, g *Globals) error {
 	return c.record(ctx, g, func(a *app.App) (*matching.Statement, error) { return a.Matcher.Fetch(ctx, c.Upstream, c.Period) })
+}
+
+type withdrawStatementCommand struct {
+	Upstream string `arg:"" help:"A supplier or a gateway."`
+	ID       int64  `arg:"" help:"The number that the upload printed."`
+	Reason   string `required:"" help:"Why, for the audit log."`
+}
+
+func (c withdrawStatementCommand) Run(ctx context.Context, g *Globals) error {
+	var withdrawn matching.Withdrawal
+	err := g.change(ctx, c.Reason, func(tx *postgres.Tx, by access.Decision) (err error) {
+		withdrawn, err = matching.Withdraw(ctx, tx, by, c.Upstream, c.ID)
+		return err
+	})
+	if err == nil {
+		fmt.Printf("Removed %d lines\n", withdrawn.Lines)
+	}
+	return err
 }
 
 var errDryRun = errors.New("dry run")
@@ -79,7 +99,7 @@ func (t StatementTarget) record(ctx context.Context, g *Globals, read func(*app.
 	if t.DryRun {
 		fmt.Println("Dry run: nothing was stored.")
 	} else {
-		fmt.Printf("See: api report match --upstream %s --from %s --to %s\n", r.Upstream, first, last)
+		fmt.Printf("Stored as statement %d. See: api report match --upstream %s --from %s --to %s\n", r.Statement, r.Upstream, first, last)
 	}
 	return nil
 }

@@ -35,6 +35,7 @@ CREATE INDEX discrepancies_open_by_upstream ON discrepancies (upstream, kind) WH
 CREATE TABLE statements (
     id          bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     upstream    text COLLATE "C" NOT NULL,
+    gateway     boolean NOT NULL,
     fetched     boolean NOT NULL,
     covers_from timestamptz NOT NULL,
     covers_to   timestamptz NOT NULL,
@@ -55,6 +56,7 @@ CREATE TABLE statement_lines (
     action       text NOT NULL,
     day_total    boolean NOT NULL, -- it sums a day's charges, and names none
     currency     text NOT NULL,
+    original     numeric NOT NULL, -- as first stated
     amount       numeric NOT NULL, -- as booked
     latest       numeric NOT NULL, -- with the corrections that later periods hold
     charged_at   timestamptz NOT NULL,

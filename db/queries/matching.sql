@@ -18,17 +18,17 @@ SELECT coalesce((SELECT max(closed_through) FROM closings), '0001-01-01Z')::time
        coalesce((SELECT min(posted_at) FROM ledger_transactions), '0001-01-01Z')::timestamptz AS first_posted_at;
 
 -- name: StatementInsert :one
-INSERT INTO statements (upstream, fetched, covers_from, covers_to, recorded_at)
-VALUES (@upstream, @fetched, @covers_from, @covers_to, @recorded_at) RETURNING id;
+INSERT INTO statements (upstream, gateway, fetched, covers_from, covers_to, recorded_at)
+VALUES (@upstream, @gateway, @fetched, @covers_from, @covers_to, @recorded_at) RETURNING id;
 
--- name: StatementGetFetchedSpan :one
+-- name: StatementGetSpan :one
 SELECT coalesce(min(covers_from), '0001-01-01Z')::timestamptz AS covers_from,
        coalesce(max(covers_to), '0001-01-01Z')::timestamptz AS covers_to
-FROM statements WHERE upstream = @upstream AND fetched;
+FROM statements WHERE upstream = @upstream AND fetched = @fetched;
 
 -- The lines that a statement may be repeating.
 -- name: LineGetKnown :many
-SELECT l.id, l.adapter_id, l.file_id, l.reference, l.name, l.currency, l.latest, l.charged_at, l.alarm
+SELECT l.id, l.adapter_id, l.file_id, l.reference, l.name, l.currency, l.original, l.latest, l.charged_at, l.alarm
 FROM statement_lines l
 WHERE l.upstream = @upstream AND l.corrects IS NULL
   AND (l.booked_at >= @since AND l.charged_at >= @since AND l.charged_at < @until
@@ -37,9 +37,9 @@ ORDER BY l.id;
 
 -- name: LineInsert :exec
 INSERT INTO statement_lines (statement_id, upstream, day_total, review_until, adapter_id, file_id, reference, name, action,
-                             currency, amount, latest, charged_at, booked_at)
+                             currency, original, amount, latest, charged_at, booked_at)
 SELECT @statement_id, @upstream, @day_total::boolean, CASE WHEN NOT @day_total::boolean THEN @review_until::timestamptz END,
-       n.adapter_id, n.file_id, n.reference, n.name, n.action, n.currency, n.amount, n.amount,
+       n.adapter_id, n.file_id, n.reference, n.name, n.action, n.currency, n.amount, n.amount, n.amount,
        n.charged_at, greatest(n.charged_at, @closed_through::timestamptz)
 FROM (SELECT unnest(@adapter_ids::text[]) AS adapter_id, unnest(@file_ids::text[]) AS file_id, unnest(@refs::text[]) AS reference,
              unnest(@names::text[]) AS name, unnest(@actions::text[]) AS action, unnest(@currencies::text[]) AS currency,
@@ -52,9 +52,9 @@ WITH u AS (
            unnest(@amounts::numeric[]) AS amount, unnest(@charged_at::timestamptz[]) AS charged_at
 ), corrections AS (
     INSERT INTO statement_lines (statement_id, upstream, adapter_id, file_id, reference, name, action, day_total, currency,
-                                 amount, latest, charged_at, booked_at, corrects, class, repeats)
+                                 original, amount, latest, charged_at, booked_at, corrects, class, repeats)
     SELECT @statement_id::bigint, c.upstream, '', '', c.reference, c.name, c.action, c.day_total, c.currency,
-           u.amount - c.latest, u.amount - c.latest, c.charged_at, @closed_through::timestamptz, c.id,
+           0, u.amount - c.latest, u.amount - c.latest, c.charged_at, @closed_through::timestamptz, c.id,
            CASE WHEN c.transaction_id IS NULL THEN c.class ELSE 'amount_differs' END, coalesce(c.transaction_id, c.repeats)
     FROM statement_lines c JOIN u ON u.id = c.id
     WHERE c.booked_at < @closed_through::timestamptz AND u.amount <> c.latest
@@ -133,3 +133,25 @@ FROM (SELECT c.currency, c.amount AS ours, 0 AS theirs FROM our_charges c
       WHERE l.upstream = @upstream AND l.booked_at >= @since AND l.charged_at >= @since AND l.charged_at < @until
         AND l.corrects IS NULL) sides
 GROUP BY 1 ORDER BY 1;
+
+-- It is final if a closed period's report shows one of its lines or pairings.
+-- name: StatementGetUploaded :one
+SELECT s.recorded_at, s.gateway,
+       EXISTS (SELECT FROM statement_lines l WHERE l.upstream = s.upstream AND l.statement_id = s.id
+               AND least(l.booked_at, l.paired_after) < @closed_through::timestamptz) AS final
+FROM statements s WHERE s.id = @id AND s.upstream = @upstream AND NOT s.fetched;
+
+-- Lines that the adapter has since listed stay. So do changes to other statements' lines.
+-- name: StatementWithdraw :many
+WITH statement AS (DELETE FROM statements s WHERE s.id = @id::bigint)
+DELETE FROM statement_lines l
+WHERE l.upstream = @upstream AND l.statement_id = @id::bigint AND l.adapter_id = '' AND l.corrects IS NULL
+RETURNING l.id, l.name, l.currency, l.latest, l.alarm;
+
+-- name: LineReopen :exec
+UPDATE statement_lines SET review_until = @review_until::timestamptz
+WHERE upstream = @upstream AND (name IN (SELECT unnest(@names::text[]))) IS TRUE -- hashed, as names have no index
+  AND corrects IS NULL AND NOT day_total;
+
+-- name: DiscrepancyGetRaisedAt :many
+SELECT subject FROM discrepancies WHERE upstream = @upstream AND kind = @kind AND state = 'open' AND raised_at = @raised_at;

@@ -39,6 +39,16 @@ func (s *server) matchingRoutes() {
 			return s.Matcher.Fetch(ctx, in.Upstream, in.Period)
 		}, s.Matcher.RecordFor)
 
+	type withdrawStatement struct {
+		ByUpstream
+		ID   int64 `path:"id"`
+		Body Reason
+	}
+	write(s, route{path: "/v1/statements/{upstream}/{id}/withdraw", id: "withdrawStatement", summary: "Take back an uploaded statement", needs: access.Correct},
+		func(ctx context.Context, tx *postgres.Tx, caller access.Caller, in *withdrawStatement) (matching.Withdrawal, error) {
+			return matching.Withdraw(ctx, tx, caller.Because(in.Body.Reason), in.Upstream, in.ID)
+		})
+
 	prepared(s, route{path: "/v1/inventories/{upstream}/compare", id: "compareInventory", summary: "Compare a supplier's inventory with the live services, now", needs: access.Correct},
 		func(ctx context.Context, c *call, in *ByUpstream) (inventory.Comparison, error) {
 			return s.Inventory.CompareFor(ctx, c.caller.Because(""), in.Upstream)

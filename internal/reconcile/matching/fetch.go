@@ -21,7 +21,7 @@ const longestText = 300
 
 // Supplier returns a supplier as a Source.
 func Supplier(adapter upstream.Supplier) Source {
-	source := Source{layout: supplierLayout}
+	source := Source{layout: plainLayout}
 	_, source.dayTotals = adapter.(upstream.DailyBiller)
 	biller, lists := adapter.(upstream.Biller)
 	if !lists {
@@ -64,7 +64,7 @@ func (m *Matcher) Fetch(ctx context.Context, name string, period Period) (*State
 	if source.list == nil {
 		return nil, errNoListing
 	}
-	s := &Statement{upstream: name, fetched: true, dayTotals: source.dayTotals, zone: m.DB.Zone}
+	s := &Statement{Source: source, upstream: name, fetched: true, zone: m.DB.Zone}
 	if s.covers, err = m.window(ctx, name, period); err != nil {
 		return nil, err
 	}
@@ -101,7 +101,7 @@ func (m *Matcher) window(ctx context.Context, name string, period Period) (span,
 		return span{asked.from, earliest(asked.to, now)}, err
 	}
 	queries := store.New(m.DB)
-	fetched, err := queries.StatementGetFetchedSpan(ctx, name)
+	fetched, err := queries.StatementGetSpan(ctx, store.StatementGetSpanParams{Upstream: name, Fetched: true})
 	if err != nil || !fetched.CoversTo.IsZero() {
 		return span{latest(fetched.CoversFrom, fetched.CoversTo.Add(-m.Settings.Overlap)), now}, err
 	}
@@ -118,7 +118,7 @@ func (m *Matcher) window(ctx context.Context, name string, period Period) (span,
 // them, and looks again at those that the ledger may since have explained.
 func (m *Matcher) Jobs() []jobs.Job {
 	var all []jobs.Job
-	for name := range m.Sources {
+	for name, source := range m.Sources {
 		all = append(all, jobs.Job{Name: "match_" + name, Every: m.Settings.Every, Run: func(ctx context.Context) error {
 			statement, err := m.Fetch(ctx, name, Period{})
 			if err != nil && !errors.Is(err, errNoListing) {
@@ -129,7 +129,7 @@ func (m *Matcher) Jobs() []jobs.Job {
 					_, err := m.Record(ctx, tx, statement)
 					return err
 				}
-				p, err := begin(ctx, tx, name)
+				p, err := begin(ctx, tx, name, source.gateway)
 				if err != nil {
 					return err
 				}

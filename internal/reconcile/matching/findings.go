@@ -55,7 +55,7 @@ func (p *pass) lineFinding(v *verdict, live services.Service) discrepancies.Find
 		f.Summary = fmt.Sprintf("%s states %s for %s a second time. We recorded it once.", p.upstream, theirs, what)
 	default:
 		f.Summary = fmt.Sprintf("%s states %s for %s, which is not in our books.", p.upstream, theirs, what)
-		if v.Name != "" && theirs.IsPositive() {
+		if !p.gateway && theirs.IsPositive() {
 			f.Summary += " No customer was charged: it is unbilled cost."
 		}
 	}

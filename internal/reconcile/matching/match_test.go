@@ -65,13 +65,16 @@ func TestTheMonthEndIsExplainedToTheCent(t *testing.T) {
 func TestAClosedMonthsMatchNeverChanges(t *testing.T) {
 	t.Parallel()
 	s := monthEnd(t)
-	s.Post("/v1/statements/acme", "id,date,name,amount\n1,2027-03-02,a.com,8.00 EUR\n2,2027-03-05,b.com,9.50 EUR").Want(200)
+	const first = "id,date,name,amount\n1,2027-03-02,a.com,8.00 EUR\n2,2027-03-05,b.com,9.50 EUR"
+	s.Post("/v1/statements/acme", first).Want(200)
 	s.Post("/v1/closings", apptest.JSON{"period": "2027-03"}).Want(201)
 	const closed = "/v1/reports/match?upstream=acme&month=2027-03"
 	before := s.Get(closed).Want(200).Body
 
 	s.Post("/v1/statements/acme?currency=EUR", "id,date,name,amount\n1,2027-03-02,a.com,8.00\n2,2027-03-05,b.com,8.00\n3,2027-03-09,c.com,1.00\n4,2027-04-01,e.com,8.00").
 		Want(200).Has("added", "2", "changed", "1", "late", "1")
+	s.Post("/v1/statements/acme", first).Want(200).Has("added", "0", "changed", "0")
+	s.Post("/v1/statements/acme/1/withdraw", apptest.JSON{"reason": "reissued"}).WantProblem(422, "period_closed")
 	require.Equal(t, before, s.Get(closed).Body)
 	require.Equal(t, []string{"amount_differs b.com -1.50", "next_period c.com 1.00", "next_period e.com 8.00"}, s.lines("2027-04"))
 	s.wantOpen("not_billed 8.00")

@@ -60,6 +60,7 @@ type Source struct {
 	list      func(ctx context.Context, from, to time.Time) iter.Seq2[line, error] // nil if only files tell
 	layout    layout                                                               // of its files
 	dayTotals bool
+	gateway   bool
 }
 
 func (m *Matcher) source(name string) (Source, error) {
@@ -87,24 +88,25 @@ type span struct{ from, to time.Time }
 
 // Statement is an upstream's lines for a span, read and checked but not yet recorded.
 type Statement struct {
-	upstream  string
-	fetched   bool
-	dayTotals bool
-	zone      *time.Location // in which its days are reckoned
-	covers    span
-	lines     []line
+	Source
+	upstream string
+	fetched  bool
+	zone     *time.Location // in which its days are reckoned
+	covers   span
+	lines    []line
 }
 
 // Receipt says what a statement brought.
 type Receipt struct {
-	Upstream string       `json:"upstream"`
-	From     time.Time    `json:"from" doc:"What we recorded from this moment up to the next should be on it."`
-	To       time.Time    `json:"to"`
-	Lines    int          `json:"lines"`
-	Totals   []money.Cost `json:"totals" doc:"Of its lines, in each currency."`
-	Added    int          `json:"added"`
-	Changed  int          `json:"changed" doc:"Lines that were known with another amount or date."`
-	Late     int          `json:"late" doc:"Added lines that are dated in a closed period, and so are booked in the open one."`
+	Statement int64        `json:"statement_id"`
+	Upstream  string       `json:"upstream"`
+	From      time.Time    `json:"from" doc:"What we recorded from this moment up to the next should be on it."`
+	To        time.Time    `json:"to"`
+	Lines     int          `json:"lines"`
+	Totals    []money.Cost `json:"totals" doc:"Of its lines, in each currency."`
+	Added     int          `json:"added"`
+	Changed   int          `json:"changed" doc:"Lines that were known with another amount or date."`
+	Late      int          `json:"late" doc:"Added lines that are dated in a closed period, and so are booked in the open one."`
 
 	Unexplained int `json:"unexplained" doc:"Lines of this and earlier statements that differ, are duplicated or are unknown to us."`
 	NotBilled   int `json:"not_billed" doc:"What we recorded in its span that is on no statement."`
@@ -112,7 +114,7 @@ type Receipt struct {
 
 // Record stores the lines of a statement that are new, and matches them.
 func (m *Matcher) Record(ctx context.Context, tx *postgres.Tx, statement *Statement) (Receipt, error) {
-	p, err := begin(ctx, tx, statement.upstream)
+	p, err := begin(ctx, tx, statement.upstream, statement.gateway)
 	if err != nil {
 		return Receipt{}, err
 	}
@@ -124,13 +126,9 @@ func (m *Matcher) Record(ctx context.Context, tx *postgres.Tx, statement *Statem
 		return Receipt{}, fmt.Errorf("match the lines of %s: %w", p.upstream, err)
 	}
 
-	// What should have been billed by now.
-	due := span{latest(statement.covers.from, p.FirstPostedAt), earliest(statement.covers.to, tx.Now)}
-	if statement.fetched {
-		due.to = earliest(due.to, tx.Now.Add(-m.Settings.Grace))
-	}
+	due, err := m.due(ctx, p, statement)
 	switch {
-	case p.FirstPostedAt.IsZero():
+	case err != nil, p.FirstPostedAt.IsZero():
 	case statement.dayTotals:
 		err = p.compareTotals(ctx, due)
 	default:
@@ -143,18 +141,35 @@ func (m *Matcher) Record(ctx context.Context, tx *postgres.Tx, statement *Statem
 	return receipt, nil
 }
 
+// due returns the span whose charges of ours should have a line by now.
+func (m *Matcher) due(ctx context.Context, p *pass, s *Statement) (span, error) {
+	due := s.covers
+	switch {
+	case s.fetched:
+		due.to = earliest(due.to, p.tx.Now.Add(-m.Settings.Grace))
+	case s.layout.batched: // each answers for what the ones before it left unsettled
+		all, err := p.queries.StatementGetSpan(ctx, store.StatementGetSpanParams{Upstream: s.upstream})
+		if err != nil {
+			return due, err
+		}
+		due = span{latest(all.CoversFrom, due.from.Add(-m.Settings.Overlap)), due.to.Add(-m.Settings.Grace)}
+	}
+	return span{latest(due.from, p.FirstPostedAt), earliest(due.to, p.tx.Now)}, nil
+}
+
 // pass is one transaction's work on one upstream's lines, which it has to itself.
 type pass struct {
 	store.BooksGetBoundsRow
 	tx       *postgres.Tx
 	queries  *store.Queries
 	upstream string
+	gateway  bool
 
 	unexplained, notBilled int
 }
 
-func begin(ctx context.Context, tx *postgres.Tx, upstream string) (*pass, error) {
-	p := &pass{tx: tx, queries: store.New(tx), upstream: upstream}
+func begin(ctx context.Context, tx *postgres.Tx, upstream string, gateway bool) (*pass, error) {
+	p := &pass{tx: tx, queries: store.New(tx), upstream: upstream, gateway: gateway}
 	locked, err := p.queries.UpstreamTryLock(ctx, upstream)
 	if err != nil {
 		return nil, err

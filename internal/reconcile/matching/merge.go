@@ -25,8 +25,9 @@ type storedLine = store.LineGetKnownRow
 func (p *pass) merge(ctx context.Context, s *Statement) (Receipt, error) {
 	receipt := Receipt{Upstream: s.upstream, From: s.covers.from.UTC(), To: s.covers.to.UTC(), Lines: len(s.lines), Totals: s.totals()}
 	statementID, err := p.queries.StatementInsert(ctx, store.StatementInsertParams{
-		Upstream: s.upstream, Fetched: s.fetched, CoversFrom: s.covers.from, CoversTo: s.covers.to, RecordedAt: p.tx.Now,
+		Upstream: s.upstream, Gateway: s.gateway, Fetched: s.fetched, CoversFrom: s.covers.from, CoversTo: s.covers.to, RecordedAt: p.tx.Now,
 	})
+	receipt.Statement = statementID
 	if err != nil || len(s.lines) == 0 {
 		return receipt, err
 	}
@@ -48,7 +49,7 @@ func (p *pass) merge(ctx context.Context, s *Statement) (Receipt, error) {
 		if s.fetched {
 			adapterID, at = now.id, now.at
 		}
-		repriced := !now.amount.Amount.Equal(was.Latest)
+		repriced := !s.repeatsAmount(now, was)
 		if repriced && was.Alarm != "" {
 			stale = append(stale, lineTopic(discrepancies.Kind(was.Alarm), was.ID, money.New(was.Latest, was.Currency)))
 		}
@@ -172,7 +173,7 @@ func (s *Statement) recognise(known []storedLine) []*storedLine {
 	sameDay := func(l *line, k *storedLine) bool {
 		return clock.DateOf(l.at, s.zone) == clock.DateOf(k.ChargedAt, s.zone) && agree(l.name, k.Name) && s.idAgrees(l, k)
 	}
-	same := func(l *line, k *storedLine) bool { return l.amount.Amount.Equal(k.Latest) && sameDay(l, k) }
+	same := func(l *line, k *storedLine) bool { return s.repeatsAmount(l, k) && sameDay(l, k) }
 	lineID := func(l *line) string { return l.id }
 	knownID := func(k *storedLine) string { return cmp.Or(k.FileID, k.AdapterID) }
 
@@ -188,6 +189,11 @@ func (s *Statement) recognise(known []storedLine) []*storedLine {
 		return sameDay(l, k) && l.name == k.Name && agree(l.reference, k.Reference) && l.amount.Amount.Sign() == k.Latest.Sign()
 	})
 	return found
+}
+
+// repeatsAmount allows for an old file that is uploaded again after its line was revised.
+func (s *Statement) repeatsAmount(l *line, k *storedLine) bool {
+	return l.amount.Amount.Equal(k.Latest) || !s.fetched && l.amount.Amount.Equal(k.Original)
 }
 
 func (s *Statement) key(name string, at time.Time) string {

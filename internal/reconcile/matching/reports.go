@@ -91,7 +91,8 @@ const (
 const linesQuery = `
 SELECT m.verdict, m.name, m.reference, m.currency, m.ours, m.theirs, m.posted_at, m.billed_at,
        coalesce(m.customer_id, n.customer_id, ''), m.charged, m.charged_in, coalesce(s.id, n.id, ''),
-       coalesce(s.ended_at, n.ended_at, 'infinity') >= @until, m.remark
+       coalesce(s.ended_at, n.ended_at, 'infinity') >= @until, m.remark,
+       coalesce((SELECT gateway FROM statements WHERE upstream = @upstream ORDER BY id LIMIT 1), false)
 FROM match m
 LEFT JOIN services s ON s.id = m.service_id
 LEFT JOIN LATERAL (SELECT * FROM services v
@@ -136,6 +137,7 @@ func lineRows(ctx context.Context, run *reports.Run) error {
 		Service            string
 		Live               bool
 		Note               string
+		Gateway            bool
 	}
 	amount := func(value decimal.NullDecimal, in money.Currency) tabular.Cell {
 		if !value.Valid {
@@ -151,11 +153,11 @@ func lineRows(ctx context.Context, run *reports.Run) error {
 	err = reports.Each(ctx, run, query+linesQuery, args, func(r row) error {
 		differs := money.New(r.Theirs.Decimal.Sub(r.Ours.Decimal), r.Currency)
 		difference.Add(differs)
-		if r.Note == "" && r.Class == UnknownToUs && r.Name != "" && differs.IsPositive() {
+		if r.Note == "" && r.Class == UnknownToUs && !r.Gateway && differs.IsPositive() {
 			r.Note = "unbilled cost: no customer was charged"
 		}
 		live := tabular.Empty()
-		if r.Name != "" || r.Service != "" {
+		if r.Service != "" || r.Name != "" && r.Customer == "" && !r.Gateway {
 			live = tabular.Bool(r.Live && r.Service != "")
 		}
 		return run.Row(tabular.Text(string(r.Class)), tabular.Text(r.Name), tabular.Text(r.Reference), tabular.Text(string(r.Currency)),

@@ -71,6 +71,7 @@ func (p *pass) withCandidates(ctx context.Context, lines []store.LineGetInReview
 	verdicts := make([]*verdict, len(lines))
 	for i, l := range lines {
 		verdicts[i] = &verdict{LineGetInReviewRow: l, candidates: named[l.Name]}
+		verdicts[i].Class, verdicts[i].Repeats = string(UnknownToUs), 0 // judged afresh
 		if l.Name == "" || isOrder(l.Reference) {
 			verdicts[i].candidates = referenced[l.Reference]
 		}

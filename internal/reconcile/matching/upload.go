@@ -32,14 +32,14 @@ type FileOptions struct {
 type layout struct {
 	columns []tabular.Column
 	lines   func(tabular.Row, reading) ([]line, error)
-	monthly bool // a file whose lines are all in one month is for the whole of it
+	batched bool // it holds what settled, days after we recorded it, and not a calendar month
+	zoned   bool // a column gives the zone of each time, so times are read as on the wall
 }
 
 // reading is the options that a layout needs, checked.
 type reading struct {
-	currency  money.Currency
-	zone      *time.Location
-	zoneGiven bool
+	currency money.Currency
+	zone     *time.Location
 }
 
 // Upload reads, records and matches a statement, all or nothing.
@@ -80,14 +80,16 @@ func (m *Matcher) Read(ctx context.Context, name string, file io.Reader, options
 	if err != nil {
 		return nil, err
 	}
-	table, err := tabular.Read(file, source.layout.columns, tabular.Options{
-		DecimalMark: options.DecimalMark, DateOrder: options.DateOrder, Encoding: options.Encoding, Sheet: options.Sheet, Location: how.zone,
-	})
+	notation := tabular.Options{DecimalMark: options.DecimalMark, DateOrder: options.DateOrder, Encoding: options.Encoding, Sheet: options.Sheet}
+	if !source.layout.zoned {
+		notation.Location = how.zone
+	}
+	table, err := tabular.Read(file, source.layout.columns, notation)
 	if err != nil {
 		return nil, err
 	}
 
-	s := &Statement{upstream: name, zone: how.zone, lines: make([]line, 0, table.Len())}
+	s := &Statement{Source: source, upstream: name, zone: how.zone, lines: make([]line, 0, table.Len())}
 	var problems tabular.Problems
 	for row := range table.Rows() {
 		lines, err := source.layout.lines(row, how)
@@ -117,7 +119,7 @@ func (m *Matcher) Read(ctx context.Context, name string, file io.Reader, options
 		return nil, fault.Invalid("file", "has no lines; if nothing was charged, say which month or days it covers")
 	}
 	first, last := s.dated()
-	if month := first.AddMonths(0, 1); source.layout.monthly && month == last.AddMonths(0, 1) {
+	if month := first.AddMonths(0, 1); !source.layout.batched && month == last.AddMonths(0, 1) {
 		first, last = month, month.AddMonths(0, 31)
 	}
 	s.covers = span{first.Start(s.zone), last.AddDays(1).Start(s.zone)}
@@ -125,8 +127,8 @@ func (m *Matcher) Read(ctx context.Context, name string, file io.Reader, options
 }
 
 func (o FileOptions) reading(business *time.Location) (how reading, err error) {
-	how.zone, how.zoneGiven = business, o.TimeZone != ""
-	if how.zoneGiven {
+	how.zone = business
+	if o.TimeZone != "" {
 		if how.zone, err = time.LoadLocation(o.TimeZone); err != nil || o.TimeZone == "Local" {
 			return how, fault.Invalid("time_zone", "%.40q is not a zone name like UTC or Europe/Amsterdam", o.TimeZone)
 		}
@@ -137,8 +139,8 @@ func (o FileOptions) reading(business *time.Location) (how reading, err error) {
 	return how, err
 }
 
-var supplierLayout = layout{
-	monthly: true,
+// plainLayout is for any upstream that has no report of its own.
+var plainLayout = layout{
 	columns: []tabular.Column{
 		{Name: "date", Type: tabular.TypeTime, Aliases: []string{"at", "charged at", "charge date", "transaction date"}},
 		{Name: "amount", Type: tabular.TypeAmount, Aliases: []string{"cost"}},

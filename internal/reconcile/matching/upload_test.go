@@ -58,3 +58,22 @@ func TestAnUploadKeepsItsRoleAndItsIdempotencyKey(t *testing.T) {
 	require.Equal(t, "true", again.Header.Get("Idempotent-Replayed"))
 	s.PostKey("statement-1", path, file+"0").WantProblem(422, "idempotency_key_reused")
 }
+
+func TestAWithdrawnStatementLeavesNothingBehind(t *testing.T) {
+	t.Parallel()
+	s := monthEnd(t)
+	withdraw := func(statement string) apptest.Response {
+		return s.Post("/v1/statements/acme/"+statement+"/withdraw", apptest.JSON{"reason": "the wrong file"})
+	}
+	wrong := s.upload(march...).Want(200).Text("statement_id")
+	s.MoveTo("2027-04-04")
+	refund := s.upload("2027-04-01,x.com,-4.00").Want(200).Text("statement_id")
+	withdraw(refund).Want(200).Has("lines", "1")
+	s.wantOpen("amount_differs 1.50", "duplicated 1.00", "unknown_to_us 4.00", "not_billed 8.00", "not_billed 8.00")
+
+	withdraw(wrong).Want(200).Has("lines", "5")
+	withdraw(wrong).WantProblem(404, "not_found")
+	s.wantOpen()
+	s.upload(march...).Want(200).Has("added", "5")
+	require.Contains(t, s.summary("acme", "2027-03"), "EUR total 33.00 23.50 -9.50")
+}

@@ -176,6 +176,36 @@ func (q *Queries) ClosingsLock(ctx context.Context) error {
 	return err
 }
 
+const discrepancyGetRaisedAt = `-- name: DiscrepancyGetRaisedAt :many
+SELECT subject FROM discrepancies WHERE upstream = $1 AND kind = $2 AND state = 'open' AND raised_at = $3
+`
+
+type DiscrepancyGetRaisedAtParams struct {
+	Upstream string
+	Kind     string
+	RaisedAt time.Time
+}
+
+func (q *Queries) DiscrepancyGetRaisedAt(ctx context.Context, arg DiscrepancyGetRaisedAtParams) ([]string, error) {
+	rows, err := q.db.Query(ctx, discrepancyGetRaisedAt, arg.Upstream, arg.Kind, arg.RaisedAt)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var subject string
+		if err := rows.Scan(&subject); err != nil {
+			return nil, err
+		}
+		items = append(items, subject)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const lineAnalyze = `-- name: LineAnalyze :exec
 ANALYZE (SKIP_LOCKED) statement_lines (upstream, booked_at, transaction_id, review_until)
 `
@@ -263,7 +293,7 @@ func (q *Queries) LineGetInReview(ctx context.Context, arg LineGetInReviewParams
 }
 
 const lineGetKnown = `-- name: LineGetKnown :many
-SELECT l.id, l.adapter_id, l.file_id, l.reference, l.name, l.currency, l.latest, l.charged_at, l.alarm
+SELECT l.id, l.adapter_id, l.file_id, l.reference, l.name, l.currency, l.original, l.latest, l.charged_at, l.alarm
 FROM statement_lines l
 WHERE l.upstream = $1 AND l.corrects IS NULL
   AND (l.booked_at >= $2 AND l.charged_at >= $2 AND l.charged_at < $3
@@ -285,6 +315,7 @@ type LineGetKnownRow struct {
 	Reference string
 	Name      string
 	Currency  money.Currency
+	Original  decimal.Decimal
 	Latest    decimal.Decimal
 	ChargedAt time.Time
 	Alarm     string
@@ -312,6 +343,7 @@ func (q *Queries) LineGetKnown(ctx context.Context, arg LineGetKnownParams) ([]L
 			&i.Reference,
 			&i.Name,
 			&i.Currency,
+			&i.Original,
 			&i.Latest,
 			&i.ChargedAt,
 			&i.Alarm,
@@ -328,9 +360,9 @@ func (q *Queries) LineGetKnown(ctx context.Context, arg LineGetKnownParams) ([]L
 
 const lineInsert = `-- name: LineInsert :exec
 INSERT INTO statement_lines (statement_id, upstream, day_total, review_until, adapter_id, file_id, reference, name, action,
-                             currency, amount, latest, charged_at, booked_at)
+                             currency, original, amount, latest, charged_at, booked_at)
 SELECT $1, $2, $3::boolean, CASE WHEN NOT $3::boolean THEN $4::timestamptz END,
-       n.adapter_id, n.file_id, n.reference, n.name, n.action, n.currency, n.amount, n.amount,
+       n.adapter_id, n.file_id, n.reference, n.name, n.action, n.currency, n.amount, n.amount, n.amount,
        n.charged_at, greatest(n.charged_at, $5::timestamptz)
 FROM (SELECT unnest($6::text[]) AS adapter_id, unnest($7::text[]) AS file_id, unnest($8::text[]) AS reference,
              unnest($9::text[]) AS name, unnest($10::text[]) AS action, unnest($11::text[]) AS currency,
@@ -412,15 +444,32 @@ func (q *Queries) LineJudge(ctx context.Context, arg LineJudgeParams) error {
 	return err
 }
 
+const lineReopen = `-- name: LineReopen :exec
+UPDATE statement_lines SET review_until = $1::timestamptz
+WHERE upstream = $2 AND (name IN (SELECT unnest($3::text[]))) IS TRUE -- hashed, as names have no index
+  AND corrects IS NULL AND NOT day_total
+`
+
+type LineReopenParams struct {
+	ReviewUntil time.Time
+	Upstream    string
+	Names       []string
+}
+
+func (q *Queries) LineReopen(ctx context.Context, arg LineReopenParams) error {
+	_, err := q.db.Exec(ctx, lineReopen, arg.ReviewUntil, arg.Upstream, arg.Names)
+	return err
+}
+
 const lineRevise = `-- name: LineRevise :exec
 WITH u AS (
     SELECT unnest($3::bigint[]) AS id, unnest($4::text[]) AS adapter_id,
            unnest($5::numeric[]) AS amount, unnest($6::timestamptz[]) AS charged_at
 ), corrections AS (
     INSERT INTO statement_lines (statement_id, upstream, adapter_id, file_id, reference, name, action, day_total, currency,
-                                 amount, latest, charged_at, booked_at, corrects, class, repeats)
+                                 original, amount, latest, charged_at, booked_at, corrects, class, repeats)
     SELECT $7::bigint, c.upstream, '', '', c.reference, c.name, c.action, c.day_total, c.currency,
-           u.amount - c.latest, u.amount - c.latest, c.charged_at, $1::timestamptz, c.id,
+           0, u.amount - c.latest, u.amount - c.latest, c.charged_at, $1::timestamptz, c.id,
            CASE WHEN c.transaction_id IS NULL THEN c.class ELSE 'amount_differs' END, coalesce(c.transaction_id, c.repeats)
     FROM statement_lines c JOIN u ON u.id = c.id
     WHERE c.booked_at < $1::timestamptz AND u.amount <> c.latest
@@ -511,31 +560,64 @@ func (q *Queries) PlanByIndex(ctx context.Context) error {
 	return err
 }
 
-const statementGetFetchedSpan = `-- name: StatementGetFetchedSpan :one
+const statementGetSpan = `-- name: StatementGetSpan :one
 SELECT coalesce(min(covers_from), '0001-01-01Z')::timestamptz AS covers_from,
        coalesce(max(covers_to), '0001-01-01Z')::timestamptz AS covers_to
-FROM statements WHERE upstream = $1 AND fetched
+FROM statements WHERE upstream = $1 AND fetched = $2
 `
 
-type StatementGetFetchedSpanRow struct {
+type StatementGetSpanParams struct {
+	Upstream string
+	Fetched  bool
+}
+
+type StatementGetSpanRow struct {
 	CoversFrom time.Time
 	CoversTo   time.Time
 }
 
-func (q *Queries) StatementGetFetchedSpan(ctx context.Context, upstream string) (StatementGetFetchedSpanRow, error) {
-	row := q.db.QueryRow(ctx, statementGetFetchedSpan, upstream)
-	var i StatementGetFetchedSpanRow
+func (q *Queries) StatementGetSpan(ctx context.Context, arg StatementGetSpanParams) (StatementGetSpanRow, error) {
+	row := q.db.QueryRow(ctx, statementGetSpan, arg.Upstream, arg.Fetched)
+	var i StatementGetSpanRow
 	err := row.Scan(&i.CoversFrom, &i.CoversTo)
 	return i, err
 }
 
+const statementGetUploaded = `-- name: StatementGetUploaded :one
+SELECT s.recorded_at, s.gateway,
+       EXISTS (SELECT FROM statement_lines l WHERE l.upstream = s.upstream AND l.statement_id = s.id
+               AND least(l.booked_at, l.paired_after) < $1::timestamptz) AS final
+FROM statements s WHERE s.id = $2 AND s.upstream = $3 AND NOT s.fetched
+`
+
+type StatementGetUploadedParams struct {
+	ClosedThrough time.Time
+	ID            int64
+	Upstream      string
+}
+
+type StatementGetUploadedRow struct {
+	RecordedAt time.Time
+	Gateway    bool
+	Final      bool
+}
+
+// It is final if a closed period's report shows one of its lines or pairings.
+func (q *Queries) StatementGetUploaded(ctx context.Context, arg StatementGetUploadedParams) (StatementGetUploadedRow, error) {
+	row := q.db.QueryRow(ctx, statementGetUploaded, arg.ClosedThrough, arg.ID, arg.Upstream)
+	var i StatementGetUploadedRow
+	err := row.Scan(&i.RecordedAt, &i.Gateway, &i.Final)
+	return i, err
+}
+
 const statementInsert = `-- name: StatementInsert :one
-INSERT INTO statements (upstream, fetched, covers_from, covers_to, recorded_at)
-VALUES ($1, $2, $3, $4, $5) RETURNING id
+INSERT INTO statements (upstream, gateway, fetched, covers_from, covers_to, recorded_at)
+VALUES ($1, $2, $3, $4, $5, $6) RETURNING id
 `
 
 type StatementInsertParams struct {
 	Upstream   string
+	Gateway    bool
 	Fetched    bool
 	CoversFrom time.Time
 	CoversTo   time.Time
@@ -545,6 +627,7 @@ type StatementInsertParams struct {
 func (q *Queries) StatementInsert(ctx context.Context, arg StatementInsertParams) (int64, error) {
 	row := q.db.QueryRow(ctx, statementInsert,
 		arg.Upstream,
+		arg.Gateway,
 		arg.Fetched,
 		arg.CoversFrom,
 		arg.CoversTo,
@@ -553,6 +636,53 @@ func (q *Queries) StatementInsert(ctx context.Context, arg StatementInsertParams
 	var id int64
 	err := row.Scan(&id)
 	return id, err
+}
+
+const statementWithdraw = `-- name: StatementWithdraw :many
+WITH statement AS (DELETE FROM statements s WHERE s.id = $2::bigint)
+DELETE FROM statement_lines l
+WHERE l.upstream = $1 AND l.statement_id = $2::bigint AND l.adapter_id = '' AND l.corrects IS NULL
+RETURNING l.id, l.name, l.currency, l.latest, l.alarm
+`
+
+type StatementWithdrawParams struct {
+	Upstream string
+	ID       int64
+}
+
+type StatementWithdrawRow struct {
+	ID       int64
+	Name     string
+	Currency money.Currency
+	Latest   decimal.Decimal
+	Alarm    string
+}
+
+// Lines that the adapter has since listed stay. So do changes to other statements' lines.
+func (q *Queries) StatementWithdraw(ctx context.Context, arg StatementWithdrawParams) ([]StatementWithdrawRow, error) {
+	rows, err := q.db.Query(ctx, statementWithdraw, arg.Upstream, arg.ID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []StatementWithdrawRow
+	for rows.Next() {
+		var i StatementWithdrawRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Name,
+			&i.Currency,
+			&i.Latest,
+			&i.Alarm,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const subjectGetInReview = `-- name: SubjectGetInReview :many

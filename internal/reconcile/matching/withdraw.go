@@ -1,0 +1,72 @@
+package matching
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+
+	"github.com/holdfast/holdfast/internal/access"
+	"github.com/holdfast/holdfast/internal/discrepancies"
+	"github.com/holdfast/holdfast/internal/platform/fault"
+	"github.com/holdfast/holdfast/internal/platform/money"
+	"github.com/holdfast/holdfast/internal/platform/postgres"
+	"github.com/holdfast/holdfast/internal/reconcile/matching/internal/store"
+)
+
+// Withdrawal says what withdrawing a statement removed.
+type Withdrawal struct {
+	Lines int `json:"lines"`
+}
+
+// Withdraw takes back an upload that was a mistake, or that has been reissued:
+// the lines that it added, and the discrepancies that it raised.
+func Withdraw(ctx context.Context, tx *postgres.Tx, by access.Decision, upstream string, statementID int64) (Withdrawal, error) {
+	if err := by.RequireReason(); err != nil {
+		return Withdrawal{}, err
+	}
+	p, err := begin(ctx, tx, upstream, false)
+	if err != nil {
+		return Withdrawal{}, err
+	}
+	statement, err := p.queries.StatementGetUploaded(ctx, store.StatementGetUploadedParams{ID: statementID, Upstream: upstream, ClosedThrough: p.ClosedThrough})
+	if err != nil {
+		return Withdrawal{}, postgres.OrNotFound(err, "uploaded statement", strconv.FormatInt(statementID, 10))
+	}
+	if statement.Final {
+		return Withdrawal{}, fault.Refused("period_closed", "a period has been closed with this statement in it; upload lines that correct it instead")
+	}
+	p.gateway = statement.Gateway
+
+	lines, err := p.queries.StatementWithdraw(ctx, store.StatementWithdrawParams{ID: statementID, Upstream: upstream})
+	if err != nil {
+		return Withdrawal{}, err
+	}
+	notBilled, err := p.queries.DiscrepancyGetRaisedAt(ctx, store.DiscrepancyGetRaisedAtParams{
+		Upstream: upstream, Kind: string(alarms[NotBilled]), RaisedAt: statement.RecordedAt,
+	})
+	if err != nil {
+		return Withdrawal{}, err
+	}
+	var topics []discrepancies.Topic
+	for _, subject := range notBilled {
+		topics = append(topics, discrepancies.Topic{Kind: alarms[NotBilled], Subject: subject})
+	}
+	// Other lines may have been explained by these.
+	reopen := store.LineReopenParams{Upstream: upstream, ReviewUntil: tx.Now.Add(reviewFor)}
+	for _, l := range lines {
+		reopen.Names = append(reopen.Names, l.Name)
+		if l.Alarm != "" {
+			topics = append(topics, lineTopic(discrepancies.Kind(l.Alarm), l.ID, money.New(l.Latest, l.Currency)))
+		}
+	}
+	if err := discrepancies.Clear(ctx, tx, "Its statement was withdrawn.", topics...); err != nil {
+		return Withdrawal{}, err
+	}
+	if err := p.queries.LineReopen(ctx, reopen); err != nil {
+		return Withdrawal{}, err
+	}
+	if err := p.review(ctx); err != nil {
+		return Withdrawal{}, err
+	}
+	return Withdrawal{Lines: len(lines)}, access.Audit(ctx, tx, by, "statement.withdraw", fmt.Sprint(upstream, " ", statementID))
+}

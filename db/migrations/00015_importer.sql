@@ -5,10 +5,11 @@
 CREATE TABLE imported_rows (
     sort        text COLLATE "C" NOT NULL CHECK (sort IN ('balances', 'services')),
     external_id text COLLATE "C" NOT NULL, -- the previous system's
+    bare_id     text COLLATE "C" NOT NULL, -- the same, less what a spreadsheet may respell
     made        text COLLATE "C" NOT NULL, -- the customer's or the service's id
     facts       json NOT NULL,
     imported_at timestamptz NOT NULL,
-    PRIMARY KEY (sort, external_id)
+    PRIMARY KEY (sort, bare_id, external_id)
 );
 CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON imported_rows
     FOR EACH STATEMENT EXECUTE FUNCTION refuse_change();

@@ -8,8 +8,8 @@ SET LOCAL lock_timeout = 0;
 SET LOCAL lock_timeout TO DEFAULT;
 
 -- name: RowGet :many
-SELECT * FROM imported_rows WHERE sort = @sort AND external_id = ANY(@external_ids::text[]);
+SELECT * FROM imported_rows WHERE sort = @sort AND bare_id = ANY(@bare_ids::text[]);
 
 -- name: RowInsert :exec
-INSERT INTO imported_rows (sort, external_id, made, facts, imported_at)
-SELECT @sort, unnest(@external_ids::text[]), unnest(@made::text[]), unnest(@facts::json[]), @imported_at;
+INSERT INTO imported_rows (sort, external_id, bare_id, made, facts, imported_at)
+SELECT @sort, unnest(@external_ids::text[]), unnest(@bare_ids::text[]), unnest(@made::text[]), unnest(@facts::json[]), @imported_at;

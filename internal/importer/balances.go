@@ -6,6 +6,8 @@ import (
 	"io"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/holdfast/holdfast/internal/access"
 	"github.com/holdfast/holdfast/internal/customers"
 	"github.com/holdfast/holdfast/internal/platform/postgres"
@@ -58,10 +60,13 @@ func readBalance(row tabular.Row) (e entry[account], err error) {
 	balance, err := amount(row, "balance", customer.Currency)
 	return entry[account]{
 		line: row.Line(), externalID: customer.ExternalID, amount: balance, made: string(customer.ID),
-		facts: facts{"name": customer.Name, "balance": balance.String(), "tax_rate": customer.TaxRate.String()},
+		facts: facts{"name": plain(customer.Name), "balance": balance.String(), "tax_rate": customer.TaxRate.String()},
 		value: account{Customer: customer, taxed: row.Has("tax_rate")},
 	}, err
 }
+
+// plain returns a name without the differences that nobody can see.
+func plain(name string) string { return strings.Join(strings.Fields(norm.NFC.String(name)), " ") }
 
 // check lets a row open the wallet of a customer who is here already, but only
 // if it is plainly the same one: two systems may number their customers alike.
@@ -77,7 +82,7 @@ func (balances) check(ctx context.Context, r *run, entries []entry[account]) err
 	for i, e := range entries {
 		switch here, found := known[e.externalID]; {
 		case !found:
-		case !strings.EqualFold(here.Name, e.value.Name):
+		case !strings.EqualFold(plain(here.Name), e.facts["name"]):
 			r.problems.Addf(e.line, "customer %q is here already, with the name %q, not %q", e.externalID, here.Name, e.value.Name)
 		case here.Currency != e.value.Currency:
 			r.problems.Addf(e.line, "customer %q is here already, with a wallet in %s, not %s", e.externalID, here.Currency, e.value.Currency)

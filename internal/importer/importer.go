@@ -8,10 +8,8 @@ package importer
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 
 	"github.com/holdfast/holdfast/internal/access"
@@ -35,9 +33,6 @@ type Options struct {
 	// Progress, if set, is told how many rows have been dealt with.
 	Progress func(done, total int)
 }
-
-// facts is what a row says, by column, in one spelling. It is a stored format.
-type facts map[string]string
 
 // entry is a row that has been read, and the T that it would make.
 type entry[T any] struct {
@@ -149,63 +144,7 @@ func importChunk[T any](ctx context.Context, r *run, of sort[T], rows []tabular.
 	if err := of.write(ctx, r, entries); err != nil {
 		return err
 	}
-	remembered := store.RowInsertParams{Sort: r.name, ImportedAt: r.tx.Now}
-	for _, e := range entries {
-		said, err := json.Marshal(e.facts)
-		if err != nil {
-			return err
-		}
-		remembered.ExternalIds = append(remembered.ExternalIds, e.externalID)
-		remembered.Made = append(remembered.Made, e.made)
-		remembered.Facts = append(remembered.Facts, said)
-	}
-	return store.New(r.tx).RowInsert(ctx, remembered)
-}
-
-// keepNew counts entries, and returns those that no import has seen.
-func keepNew[T any](ctx context.Context, r *run, entries []entry[T]) ([]entry[T], error) {
-	ids := make([]string, len(entries))
-	for i, e := range entries {
-		ids[i] = e.externalID
-	}
-	rows, err := store.New(r.tx).RowGet(ctx, store.RowGetParams{Sort: r.name, ExternalIds: ids})
-	if err != nil {
-		return nil, fmt.Errorf("read earlier imports: %w", err)
-	}
-	earlier := make(map[string]facts, len(rows))
-	for _, row := range rows {
-		var said facts
-		if err := json.Unmarshal(row.Facts, &said); err != nil {
-			return nil, fmt.Errorf("decode the import of %q: %w", row.ExternalID, err)
-		}
-		earlier[row.ExternalID] = said
-	}
-
-	return slices.DeleteFunc(entries, func(e entry[T]) bool {
-		if first, twice := r.lines[e.externalID]; twice {
-			r.problems.Addf(e.line, "external_id %q is also on line %d", e.externalID, first)
-			return true
-		}
-		r.lines[e.externalID] = e.line
-		said, imported := earlier[e.externalID]
-		if imported {
-			r.reject(e.line, said.contradiction(e.externalID, e.facts))
-		}
-		r.summary.count(e.amount, !imported)
-		return imported
-	}), nil
-}
-
-// contradiction names the first column in which a row differs from its earlier import.
-func (earlier facts) contradiction(externalID string, now facts) error {
-	if maps.Equal(earlier, now) {
-		return nil
-	}
-	all := maps.Clone(earlier)
-	maps.Copy(all, now)
-	columns := slices.Sorted(maps.Keys(all))
-	column := columns[slices.IndexFunc(columns, func(column string) bool { return earlier[column] != now[column] })]
-	return fmt.Errorf("%q was imported before with %s %q, not %q; an import never changes an earlier one", externalID, column, earlier[column], now[column])
+	return remember(ctx, r, entries)
 }
 
 // amount reads a column that holds money in the given currency.

@@ -122,7 +122,7 @@ func TestAResavedFileAndSimultaneousRunsAddNothing(t *testing.T) {
 func TestABadRowIsNamedAndNothingIsImported(t *testing.T) {
 	t.Parallel()
 	w := apptest.New(t, apptest.Options{})
-	load(w, importer.Balances, balancesFile+"usd,Epsilon Inc,USD,1,\n")
+	load(w, importer.Balances, balancesFile+"usd,Epsilon Inc,USD,1,\n001001,Zoë AG,EUR,9,\n")
 	load(w, importer.Services, servicesFile)
 	here := w.Customer("24.00", apptest.JSON{"external_id": "here"})
 	w.Buy(here, "com", "live.com")
@@ -138,18 +138,22 @@ func TestABadRowIsNamedAndNothingIsImported(t *testing.T) {
 		}
 	}
 	refused(importer.Balances, balancesHeader+"new,New Ltd,EUR,5.00,\n", map[string]string{
-		"c1,Alpha BV,EUR,100.01,":    `imported before with balance "100.00 EUR", not "100.01 EUR"`,
-		"c2,Beta Ltd,EUR,7,21":       `imported before with balance "0.00 EUR"`,
-		"new,New Ltd,EUR,5.00,":      "also on line 2",
-		"x,X,EUR,$5.00,":             "is written in $",
-		"x,X,EUR,5.001,":             "too many decimal places",
-		"x,X,JPY,5.50,":              "too many decimal places",
-		"x,X,EUR,n/a,":               "not a number",
-		"x,X,EURO,5,":                "ISO 4217",
-		"x,X,EUR,5,210":              "tax_rate",
-		"here,Someone Else,EUR,5,":   `with the name "Example Ltd"`,
-		"here,Example Ltd,USD,5,":    "wallet in EUR",
-		"here,Example Ltd,EUR,5,9.5": "tax_rate of 0",
+		"c1,Alpha BV,EUR,100.01,":       `imported before with balance "100.00 EUR", not "100.01 EUR"`,
+		"c2,Beta Ltd,EUR,7,21":          `imported before with balance "0.00 EUR"`,
+		"1001,Zoe\u0308\u00a0AG,EUR,9,": `"1001" looks like "001001"`,
+		"\"1,001\",Zoë AG,EUR,9,":       `looks like "001001"`,
+		"1001.0,Zoë AG,EUR,9,":          `looks like "001001"`,
+		"C1,Alpha BV,EUR,100,":          `looks like "c1"`,
+		"new,New Ltd,EUR,5.00,":         "also on line 2",
+		"x,X,EUR,$5.00,":                "is written in $",
+		"x,X,EUR,5.001,":                "too many decimal places",
+		"x,X,JPY,5.50,":                 "too many decimal places",
+		"x,X,EUR,n/a,":                  "not a number",
+		"x,X,EURO,5,":                   "ISO 4217",
+		"x,X,EUR,5,210":                 "tax_rate",
+		"here,Someone Else,EUR,5,":      `with the name "Example Ltd"`,
+		"here,Example Ltd,USD,5,":       "wallet in EUR",
+		"here,Example Ltd,EUR,5,9.5":    "tax_rate of 0",
 	})
 	refused(importer.Services, servicesHeader+"new,c1,com,new.com,2027-06-01,r9,,\n", map[string]string{
 		"s1,c1,com,example.com,2027-07-01,r1,,": `imported before with paid_through "2027-06-01"`,

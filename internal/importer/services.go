@@ -34,14 +34,16 @@ func Services(ctx context.Context, db *postgres.DB, by access.Decision, file io.
 
 // FindService returns the service that had an id in the previous system.
 func FindService(ctx context.Context, q postgres.Querier, externalID string) (services.Service, error) {
-	rows, err := store.New(q).RowGet(ctx, store.RowGetParams{Sort: servicesSort, ExternalIds: []string{externalID}})
+	rows, err := store.New(q).RowGet(ctx, store.RowGetParams{Sort: servicesSort, BareIds: []string{bare(externalID)}})
 	if err != nil {
 		return services.Service{}, err
 	}
-	if len(rows) == 0 {
-		return services.Service{}, fault.NotFound("imported service", externalID)
+	for _, row := range rows {
+		if row.ExternalID == externalID {
+			return services.Get(ctx, q, id.Service(row.Made))
+		}
 	}
-	return services.Get(ctx, q, id.Service(rows[0].Made))
+	return services.Service{}, fault.NotFound("imported service", externalID)
 }
 
 type resource struct {
@@ -131,10 +133,14 @@ func (r *run) onOrder(line int, subject services.Subject, order id.Order) {
 
 func (h *holdings) write(ctx context.Context, r *run, entries []entry[services.Service]) error {
 	all := make([]services.Service, len(entries))
+	var held []services.Service
 	var findings []discrepancies.Finding
 	for i, e := range entries {
 		if all[i] = e.value; e.value.BillingHold != "" {
-			findings = append(findings, h.overdue(e))
+			finding := h.overdue(e)
+			// So that it closes once the service is paid for, or ends.
+			e.value.Standing.Raised = []discrepancies.Topic{finding.Topic}
+			held, findings = append(held, e.value), append(findings, finding)
 		}
 	}
 	err := services.Insert(ctx, r.tx, all)
@@ -143,6 +149,9 @@ func (h *holdings) write(ctx context.Context, r *run, entries []entry[services.S
 	}
 	if err != nil {
 		return fmt.Errorf("create services: %w", err)
+	}
+	if err := services.Save(ctx, r.tx, held...); err != nil {
+		return fmt.Errorf("hold overdue services: %w", err)
 	}
 	return discrepancies.Raise(ctx, r.tx, findings...)
 }
@@ -156,7 +165,7 @@ func (h *holdings) overdue(e entry[services.Service]) discrepancies.Finding {
 		Topic:    discrepancies.Topic{Kind: importedOverdue, Subject: string(s.ID)},
 		Upstream: s.Supplier, Customer: s.Customer, Service: s.ID, AtRisk: price.Times(s.Quantity),
 		Summary:  fmt.Sprintf("%s was imported unpaid since %s, so it is neither billed nor suspended.", s.Name, s.PaidThrough),
-		NextStep: "Decide from which date the customer pays and lift its billing hold, or end it.",
+		NextStep: "Lift its billing hold, naming the date from which the customer pays, or release it.",
 		Evidence: map[string]string{"external_id": e.externalID},
 	}
 }

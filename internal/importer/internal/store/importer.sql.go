@@ -20,16 +20,16 @@ func (q *Queries) ImportLock(ctx context.Context) error {
 }
 
 const rowGet = `-- name: RowGet :many
-SELECT sort, external_id, made, facts, imported_at FROM imported_rows WHERE sort = $1 AND external_id = ANY($2::text[])
+SELECT sort, external_id, bare_id, made, facts, imported_at FROM imported_rows WHERE sort = $1 AND bare_id = ANY($2::text[])
 `
 
 type RowGetParams struct {
-	Sort        string
-	ExternalIds []string
+	Sort    string
+	BareIds []string
 }
 
 func (q *Queries) RowGet(ctx context.Context, arg RowGetParams) ([]ImportedRow, error) {
-	rows, err := q.db.Query(ctx, rowGet, arg.Sort, arg.ExternalIds)
+	rows, err := q.db.Query(ctx, rowGet, arg.Sort, arg.BareIds)
 	if err != nil {
 		return nil, err
 	}
@@ -40,6 +40,7 @@ func (q *Queries) RowGet(ctx context.Context, arg RowGetParams) ([]ImportedRow, 
 		if err := rows.Scan(
 			&i.Sort,
 			&i.ExternalID,
+			&i.BareID,
 			&i.Made,
 			&i.Facts,
 			&i.ImportedAt,
@@ -55,13 +56,14 @@ func (q *Queries) RowGet(ctx context.Context, arg RowGetParams) ([]ImportedRow, 
 }
 
 const rowInsert = `-- name: RowInsert :exec
-INSERT INTO imported_rows (sort, external_id, made, facts, imported_at)
-SELECT $1, unnest($2::text[]), unnest($3::text[]), unnest($4::json[]), $5
+INSERT INTO imported_rows (sort, external_id, bare_id, made, facts, imported_at)
+SELECT $1, unnest($2::text[]), unnest($3::text[]), unnest($4::text[]), unnest($5::json[]), $6
 `
 
 type RowInsertParams struct {
 	Sort        string
 	ExternalIds []string
+	BareIds     []string
 	Made        []string
 	Facts       [][]byte
 	ImportedAt  time.Time
@@ -71,6 +73,7 @@ func (q *Queries) RowInsert(ctx context.Context, arg RowInsertParams) error {
 	_, err := q.db.Exec(ctx, rowInsert,
 		arg.Sort,
 		arg.ExternalIds,
+		arg.BareIds,
 		arg.Made,
 		arg.Facts,
 		arg.ImportedAt,

@@ -11,6 +11,7 @@ import (
 type ImportedRow struct {
 	Sort       string
 	ExternalID string
+	BareID     string
 	Made       string
 	Facts      []byte
 	ImportedAt time.Time

@@ -15,6 +15,7 @@ import (
 	"github.com/holdfast/holdfast/internal/reconcile/inventory"
 	"github.com/holdfast/holdfast/internal/reconcile/matching"
 	"github.com/holdfast/holdfast/internal/reconcile/reports"
+	"github.com/holdfast/holdfast/internal/renewals"
 	"github.com/holdfast/holdfast/internal/services/messages"
 	"github.com/holdfast/holdfast/internal/upstream"
 	"github.com/holdfast/holdfast/internal/webhooks"
@@ -29,6 +30,7 @@ type App struct {
 
 	Suppliers upstream.Suppliers
 	Orders    *orders.Engine
+	Renewals  *renewals.Renewer
 
 	Reports *reports.Library
 
@@ -65,6 +67,7 @@ func New(ctx context.Context, db *postgres.DB, settings Settings, key secrets.Ke
 	a.wireEvents()
 
 	a.Orders = orders.New(orders.Options{DB: db, Box: a.Box, Suppliers: a.Suppliers, Interval: settings.Reconcile.Interval, Log: log})
+	a.Renewals = &renewals.Renewer{Settings: settings.Renewals, Orders: a.Orders}
 
 	a.Reports = Reports(db)
 
@@ -84,7 +87,8 @@ func (a *App) API(stopping context.Context) http.Handler {
 	return httpapi.New(httpapi.Options{
 		DB: a.DB, Box: a.Box, Log: a.Log, Stopping: stopping,
 
-		Orders: a.Orders,
+		Orders:   a.Orders,
+		Renewals: a.Renewals,
 
 		Reports: a.Reports,
 

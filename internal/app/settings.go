@@ -13,6 +13,7 @@ import (
 	"github.com/holdfast/holdfast/internal/platform/postgres"
 	"github.com/holdfast/holdfast/internal/reconcile/inventory"
 	"github.com/holdfast/holdfast/internal/reconcile/matching"
+	"github.com/holdfast/holdfast/internal/renewals"
 	"github.com/holdfast/holdfast/internal/upstream"
 )
 
@@ -28,6 +29,7 @@ type Settings struct {
 	Database DatabaseSettings `toml:"database"`
 
 	Reconcile ReconcileSettings `toml:"reconcile"`
+	Renewals  renewals.Settings `toml:"renewals"`
 
 	Inventory inventory.Settings `toml:"inventory"`
 	Matching  matching.Settings  `toml:"matching"`
@@ -58,6 +60,7 @@ func ParseSettings(table config.Table) (Settings, error) {
 		Database: DatabaseSettings{Connections: 12},
 
 		Reconcile: ReconcileSettings{Interval: time.Second},
+		Renewals:  renewals.Defaults(),
 
 		Inventory: inventory.Defaults(), Matching: matching.Defaults(),
 	}
@@ -76,6 +79,9 @@ func (s Settings) check() error {
 		return errors.New(`console_listen: must be a host and port, like "127.0.0.1:8081"`)
 	}
 	if err := s.Events.Check(); err != nil {
+		return err
+	}
+	if err := s.Renewals.Check(); err != nil {
 		return err
 	}
 	if s.PublicURL != "" {

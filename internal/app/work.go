@@ -61,6 +61,10 @@ func (a *App) Work(ctx context.Context) error {
 		a.Sender.Run(ctx)
 		return nil
 	})
+	group.Go(func() error {
+		a.Renewals.Work(ctx)
+		return nil
+	})
 	group.Go(func() error { return jobs.Work(ctx, a.DB, a.Log, a.Jobs()) })
 	return group.Wait()
 }

@@ -23,6 +23,7 @@ import (
 	"github.com/holdfast/holdfast/internal/reconcile/inventory"
 	"github.com/holdfast/holdfast/internal/reconcile/matching"
 	"github.com/holdfast/holdfast/internal/reconcile/reports"
+	"github.com/holdfast/holdfast/internal/renewals"
 	"github.com/holdfast/holdfast/internal/webhooks"
 )
 
@@ -35,7 +36,8 @@ type Options struct {
 	// Stopping ends when shutdown begins: waits are cut short and readiness fails.
 	Stopping context.Context
 
-	Orders *orders.Engine
+	Orders   *orders.Engine
+	Renewals *renewals.Renewer
 
 	Reports *reports.Library
 
@@ -80,6 +82,7 @@ func New(options Options) http.Handler {
 		s.domainRoutes,
 		s.messageRoutes,
 		s.importedRoutes,
+		s.renewalRoutes,
 		s.discrepancyRoutes,
 		s.matchingRoutes,
 		s.reportRoutes,

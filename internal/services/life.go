@@ -25,16 +25,16 @@ type Standing struct {
 	Stopped     bool       `json:"stopped,omitzero"`   // the supplier was told not to renew
 	SuspendedOn clock.Date `json:"suspended_on,omitzero"`
 
-	Setback Setback               `json:"setback,omitzero"`
-	Raised  []discrepancies.Topic `json:"raised,omitzero"` // to clear when the trouble ends
+	Setbacks map[catalog.Action]Setback `json:"setbacks,omitempty"`
+	Raised   []discrepancies.Topic      `json:"raised,omitzero"` // to clear when the trouble ends
 }
 
 // Setback is a run of automatic orders for one action that came to nothing.
 type Setback struct {
-	Action catalog.Action `json:"action"`
-	Count  int            `json:"count"`
-	Order  id.Order       `json:"order"` // the latest
-	Code   string         `json:"code"`
+	Count   int       `json:"count"`
+	Order   id.Order  `json:"order"` // the latest
+	Code    string    `json:"code"`
+	RetryAt time.Time `json:"retry_at"`
 }
 
 type storedStanding struct {
@@ -63,19 +63,20 @@ func (s *Service) forgetArrears() {
 
 // Failed notes an automatic order that came to nothing, and sets the one next attempt.
 func (s *Service) Failed(action catalog.Action, order id.Order, code string, now time.Time) {
-	count := 1
-	if earlier := s.Standing.Setback; earlier.Action == action {
-		count += earlier.Count
+	if s.Standing.Setbacks == nil {
+		s.Standing.Setbacks = map[catalog.Action]Setback{}
 	}
-	s.Standing.Setback = Setback{Action: action, Count: count, Order: order, Code: code}
+	count := s.Standing.Setbacks[action].Count + 1
 	s.NextAttemptAt = now.Add(clock.Backoff(firstRetry, longestRetry, count))
+	s.Standing.Setbacks[action] = Setback{Count: count, Order: order, Code: code, RetryAt: s.NextAttemptAt}
 }
 
 // Succeeded notes a fulfilled order, and returns the discrepancies that it puts an end to.
 func (s *Service) Succeeded(action catalog.Action) (over []discrepancies.Topic) {
-	if s.Standing.Setback.Action == action || action == catalog.Release {
+	if _, troubled := s.Standing.Setbacks[action]; troubled || action == catalog.Release {
 		over = s.Standing.Raised
-		s.Standing.Setback, s.Standing.Raised, s.NextAttemptAt = Setback{}, nil, time.Time{}
+		s.Standing.Raised, s.NextAttemptAt = nil, time.Time{}
+		delete(s.Standing.Setbacks, action)
 	}
 	return over
 }

@@ -1,10 +1,19 @@
 # The tools are pinned in tools/go.mod and built into bin/ on first use.
 TOOLS := bin/sqlc bin/golangci-lint bin/govulncheck
 
-.PHONY: build generate generated-current lint test vulncheck
+VERSION ?= $(shell git describe --tags --always --dirty)
+ARCHIVE := holdfast-$(VERSION)-$(shell go env GOOS)-$(shell go env GOARCH)
+
+.PHONY: build release generate generated-current lint test vulncheck
 
 build:
 	go build -o bin/api ./cmd/api
+
+release:
+	rm -rf dist/$(ARCHIVE)
+	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.release=$(VERSION)' -o dist/$(ARCHIVE)/api ./cmd/api
+	cp -R README.md CHANGELOG.md docs deploy dist/$(ARCHIVE)
+	tar -C dist -czf dist/$(ARCHIVE).tar.gz $(ARCHIVE)
 
 generate: bin/sqlc
 	bin/sqlc generate

@@ -37,6 +37,9 @@ type commands struct {
 	Close closeCommand `cmd:"" help:"Close a period that has ended, for good."`
 
 	Verify verifyCommand `cmd:"" help:"Recompute every invariant from the stored rows."`
+
+	Secrets secretsCommand `cmd:"" help:"Manage the encryption key."`
+	Version versionCommand `cmd:"" help:"Print the version."`
 }
 
 func main() {

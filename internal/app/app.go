@@ -85,7 +85,7 @@ func New(ctx context.Context, db *postgres.DB, settings Settings, key secrets.Ke
 // API returns the public listener's handler. stopping ends when shutdown begins.
 func (a *App) API(stopping context.Context) http.Handler {
 	return httpapi.New(httpapi.Options{
-		DB: a.DB, Box: a.Box, Log: a.Log, Stopping: stopping,
+		DB: a.DB, Box: a.Box, Log: a.Log, Limits: a.Settings.Limits, Stopping: stopping,
 
 		Orders:   a.Orders,
 		Renewals: a.Renewals,

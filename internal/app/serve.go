@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"time"
 
+	"golang.org/x/net/netutil"
 	"golang.org/x/sync/errgroup"
 )
 
@@ -19,6 +20,9 @@ func (a *App) Serve(ctx context.Context, public net.Listener) error {
 	group.Go(func() error { return a.Work(ctx) })
 	return group.Wait()
 }
+
+// Each open connection costs memory. Beyond this many, new ones wait in the kernel.
+const maxConnections = 10_000
 
 // ServeHTTP serves handler until ctx ends, with limits that shed slow clients.
 func ServeHTTP(ctx context.Context, listener net.Listener, handler http.Handler, log *slog.Logger) error {
@@ -32,7 +36,7 @@ func ServeHTTP(ctx context.Context, listener net.Listener, handler http.Handler,
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 	}
 	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
+	go func() { failed <- server.Serve(netutil.LimitListener(listener, maxConnections)) }()
 	select {
 	case err := <-failed:
 		return err

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/holdfast/holdfast/internal/events"
+	"github.com/holdfast/holdfast/internal/httpapi"
 	"github.com/holdfast/holdfast/internal/platform/config"
 	"github.com/holdfast/holdfast/internal/platform/postgres"
 	"github.com/holdfast/holdfast/internal/reconcile/inventory"
@@ -27,6 +28,7 @@ type Settings struct {
 	LogLevel      slog.Level `toml:"log_level"`
 
 	Database DatabaseSettings `toml:"database"`
+	Limits   httpapi.Limits   `toml:"limits"`
 
 	Reconcile ReconcileSettings `toml:"reconcile"`
 	Renewals  renewals.Settings `toml:"renewals"`
@@ -58,6 +60,7 @@ func ParseSettings(table config.Table) (Settings, error) {
 		Events: events.DefaultSettings(),
 
 		Database: DatabaseSettings{Connections: 12},
+		Limits:   httpapi.DefaultLimits,
 
 		Reconcile: ReconcileSettings{Interval: time.Second},
 		Renewals:  renewals.Defaults(),
@@ -95,7 +98,7 @@ func (s Settings) check() error {
 	case s.Reconcile.Interval < time.Millisecond:
 		return errors.New("reconcile.interval: must be at least 1ms")
 	}
-	if err := errors.Join(s.Inventory.Check(), s.Matching.Check()); err != nil {
+	if err := errors.Join(s.Limits.Check(), s.Inventory.Check(), s.Matching.Check()); err != nil {
 		return err
 	}
 	_, err := s.Mode()

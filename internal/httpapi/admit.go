@@ -55,6 +55,9 @@ func (s *server) identify(c *call, request *http.Request) (err error) {
 		return err
 	}
 	c.request.Client = c.caller.Client
+	if err := s.rates.allow(c.caller.Client, s.Limits.ClientRate, s.DB.Clock.Now()); err != nil {
+		return err
+	}
 	return c.caller.Role.Require(c.route.needs)
 }
 

@@ -12,11 +12,13 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humachi"
 	"github.com/go-chi/chi/v5"
+	"golang.org/x/time/rate"
 
 	"github.com/holdfast/holdfast/internal/access"
 	"github.com/holdfast/holdfast/internal/events"
 	"github.com/holdfast/holdfast/internal/orders"
 	"github.com/holdfast/holdfast/internal/platform/fault"
+	"github.com/holdfast/holdfast/internal/platform/id"
 	"github.com/holdfast/holdfast/internal/platform/money"
 	"github.com/holdfast/holdfast/internal/platform/postgres"
 	"github.com/holdfast/holdfast/internal/platform/secrets"
@@ -29,9 +31,10 @@ import (
 
 // Options is what the API is made from.
 type Options struct {
-	DB  *postgres.DB
-	Box *secrets.Box
-	Log *slog.Logger
+	DB     *postgres.DB
+	Box    *secrets.Box
+	Log    *slog.Logger
+	Limits Limits
 
 	// Stopping ends when shutdown begins: waits are cut short and readiness fails.
 	Stopping context.Context
@@ -51,14 +54,16 @@ type Options struct {
 
 type server struct {
 	Options
-	api  huma.API
-	keys *access.Authenticator
+	api   huma.API
+	keys  *access.Authenticator
+	rates clientRates
 }
 
 // New returns the handler for the public listener.
 func New(options Options) http.Handler {
 	router := chi.NewRouter()
 	s := &server{Options: options, keys: access.NewAuthenticator(options.DB)}
+	s.rates.buckets = map[id.Client]*rate.Limiter{}
 	router.Use(s.observe)
 	router.NotFound(func(w http.ResponseWriter, r *http.Request) {
 		s.fail(w, r, fault.New(fault.KindNotFound, "not_found", "there is no such route; /openapi.json lists them"))
@@ -68,10 +73,12 @@ func New(options Options) http.Handler {
 	})
 	router.Get("/healthz", func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, http.StatusOK, []byte(`{"status":"ok"}`)) })
 	router.Get("/readyz", s.ready)
-	router.Post("/webhooks/{upstream}", s.receiveWebhook)
-	router.Post("/webhooks/{upstream}/*", s.receiveWebhook)
+	// Anyone can send a webhook, so those have places of their own.
+	notices := router.With(s.shed(max(options.Limits.InFlight/4, 1)))
+	notices.Post("/webhooks/{upstream}", s.receiveWebhook)
+	notices.Post("/webhooks/{upstream}/*", s.receiveWebhook)
 
-	s.api = humachi.New(router, openAPIConfig())
+	s.api = humachi.New(router.With(s.shed(options.Limits.InFlight)), openAPIConfig())
 	for _, register := range []func(){
 		s.customerRoutes,
 		s.correctionRoutes,

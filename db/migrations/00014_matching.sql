@@ -80,9 +80,10 @@ CREATE INDEX statement_lines_in_review ON statement_lines (upstream, (coalesce(n
 
 -- Our side of the match: each ledger transaction that an upstream should have
 -- a line for. Amount is null where the supplier gave the order no cost. The
--- branches follow the ledger's indexes.
+-- first two branches follow the ledger's indexes. The third is gateways' money,
+-- whose references are GATEWAY:ID, and which is named for the payment it is of.
 CREATE VIEW our_charges AS
-SELECT o.supplier AS upstream, t.id AS transaction_id, t.posted_at, o.id AS reference, o.supplier_order_id AS their_reference,
+SELECT false AS gateway, o.supplier AS upstream, t.id AS transaction_id, t.posted_at, o.id AS reference, o.supplier_order_id AS their_reference,
        o.name, o.action, e.currency, -e.amount AS amount,
        t.customer_id, t.order_id, o.service_id, -t.amount AS charged, t.currency AS charged_in
 FROM ledger_transactions t
@@ -90,9 +91,22 @@ JOIN orders o ON o.id = t.reference AND o.finished_at IS NOT NULL
 LEFT JOIN ledger_entries e ON e.transaction_id = t.id AND e.account = 'supplier_cost'
 WHERE t.kind IN ('charge', 'write_off') OR e.amount IS NOT NULL
 UNION ALL
-SELECT o.supplier, t.id, t.posted_at, o.id, o.supplier_order_id, o.name, o.action, e.currency, -e.amount,
+SELECT false, o.supplier, t.id, t.posted_at, o.id, o.supplier_order_id, o.name, o.action, e.currency, -e.amount,
        t.customer_id, t.order_id, o.service_id, -t.amount, t.currency
 FROM ledger_transactions t
 JOIN orders o ON o.id = t.order_id AND o.finished_at IS NOT NULL
 JOIN ledger_entries e ON e.transaction_id = t.id AND e.account = 'supplier_cost'
-WHERE t.order_id <> t.reference;
+WHERE t.order_id <> t.reference
+UNION ALL
+SELECT true, split_part(coalesce(nullif(t.against, ''), t.reference), ':', 1), t.id, t.posted_at, split_part(t.reference, ':', 2), '',
+       split_part(coalesce(nullif(t.against, ''), t.reference), ':', 2),
+       CASE WHEN t.kind = 'credit' THEN 'payment' WHEN t.kind <> 'payout' THEN t.kind::text COLLATE "default"
+            WHEN t.amount < 0 THEN 'refund' ELSE 'refund_failure' END,
+       t.currency, t.amount, t.customer_id, NULL, NULL, t.amount, t.currency
+FROM ledger_transactions t
+WHERE t.kind IN ('credit', 'payout', 'chargeback', 'reinstatement');
+
+CREATE INDEX ledger_by_payment ON ledger_transactions (split_part(coalesce(nullif(against, ''), reference), ':', 2))
+    WHERE kind IN ('credit', 'payout', 'chargeback', 'reinstatement');
+CREATE INDEX ledger_by_gateway_id ON ledger_transactions (split_part(reference, ':', 2))
+    WHERE kind IN ('credit', 'payout', 'chargeback', 'reinstatement');

@@ -106,16 +106,18 @@ SELECT c.transaction_id, c.posted_at, c.reference, c.their_reference, c.name, c.
        (c.amount IS NOT NULL)::boolean AS costed, coalesce(c.amount, 0)::numeric AS amount,
        c.customer_id, c.order_id, c.service_id, l.latest AS billed, l.charged_at AS billed_at
 FROM (SELECT * FROM our_charges n
-      WHERE n.upstream = @upstream AND n.name = ANY(@names::text[]) AND n.posted_at BETWEEN @since::timestamptz AND @until::timestamptz
+      WHERE n.gateway = @gateway::boolean AND n.upstream = @upstream
+        AND n.name = ANY(@names::text[]) AND n.posted_at BETWEEN @since::timestamptz AND @until::timestamptz
       UNION
-      SELECT * FROM our_charges r WHERE r.upstream = @upstream AND r.reference = ANY(@refs::text[])) c
+      SELECT * FROM our_charges r WHERE r.gateway = @gateway::boolean AND r.upstream = @upstream AND r.reference = ANY(@refs::text[])) c
 LEFT JOIN statement_lines l ON l.transaction_id = c.transaction_id
 ORDER BY c.transaction_id;
 
 -- name: ChargeGetNotBilled :many
 SELECT c.transaction_id, c.posted_at, c.reference, c.name, c.currency, c.amount::numeric AS amount, c.customer_id, c.order_id, c.service_id
 FROM our_charges c
-WHERE c.upstream = @upstream AND c.posted_at >= @since AND c.posted_at < @until AND c.amount IS NOT NULL
+WHERE c.gateway = @gateway::boolean AND c.upstream = @upstream
+  AND c.posted_at >= @since AND c.posted_at < @until AND c.amount IS NOT NULL
   AND NOT EXISTS (SELECT FROM statement_lines l WHERE l.transaction_id = c.transaction_id);
 
 -- Orders that a supplier may have billed, and that have yet to reach the ledger.
@@ -127,7 +129,7 @@ WHERE o.supplier = @supplier AND (o.finished_at IS NULL AND o.state <> 'queued' 
 -- name: TotalCompare :many
 SELECT sides.currency::text AS currency, sum(sides.ours)::numeric AS ours, sum(sides.theirs)::numeric AS theirs
 FROM (SELECT c.currency, c.amount AS ours, 0 AS theirs FROM our_charges c
-      WHERE c.upstream = @upstream AND c.posted_at >= @since AND c.posted_at < @until AND c.amount IS NOT NULL
+      WHERE NOT c.gateway AND c.upstream = @upstream AND c.posted_at >= @since AND c.posted_at < @until AND c.amount IS NOT NULL
       UNION ALL
       SELECT l.currency, 0, l.latest FROM statement_lines l
       WHERE l.upstream = @upstream AND l.booked_at >= @since AND l.charged_at >= @since AND l.charged_at < @until

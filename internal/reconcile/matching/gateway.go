@@ -39,7 +39,11 @@ func Gateway(link upstream.Link[payments.Gateway]) Source {
 }
 
 func movementLine(m payments.Movement) line {
-	return line{id: string(m.Kind) + " " + m.ID, reference: m.ID, name: m.Payment, action: string(m.Kind), amount: m.Gross, at: m.At}
+	l := line{id: string(m.Kind) + " " + m.ID, reference: m.ID, name: m.Payment, action: string(m.Kind), amount: m.Gross, at: m.At}
+	if m.Kind == payments.SecondChargeback || m.Kind == payments.Void { // the ledger has one kind for the three
+		l.action = string(payments.Chargeback)
+	}
+	return l
 }
 
 // adyenKinds are the types of row that move a customer's money.

@@ -53,7 +53,7 @@ WITH ours AS (
            l.booked_at >= @since AND l.booked_at < @until AS billed_here
     FROM our_charges c
     LEFT JOIN statement_lines l ON l.transaction_id = c.transaction_id AND l.paired_after < @until
-    WHERE c.upstream = @upstream AND c.posted_at >= @since AND c.posted_at < @until
+    WHERE c.gateway = @gateway AND c.upstream = @upstream AND c.posted_at >= @since AND c.posted_at < @until
 ), theirs AS NOT MATERIALIZED (
     SELECT * FROM statement_lines WHERE upstream = @upstream AND booked_at >= @since AND booked_at < @until
 ), sides AS (
@@ -71,7 +71,7 @@ WITH ours AS (
                 WHEN l.booked_at > l.charged_at THEN 'it came after its period was closed' ELSE '' END
     FROM theirs l
     LEFT JOIN LATERAL (SELECT * FROM our_charges o
-                       WHERE o.transaction_id = CASE WHEN l.paired_after < @until THEN l.transaction_id ELSE l.repeats END
+                       WHERE o.gateway = @gateway AND o.transaction_id = CASE WHEN l.paired_after < @until THEN l.transaction_id ELSE l.repeats END
                        LIMIT 1) c ON true
     WHERE NOT EXISTS (SELECT FROM ledger_transactions t
                       WHERE t.id = l.transaction_id AND l.paired_after < @until AND t.posted_at >= @since AND t.posted_at < @until)
@@ -91,8 +91,7 @@ const (
 const linesQuery = `
 SELECT m.verdict, m.name, m.reference, m.currency, m.ours, m.theirs, m.posted_at, m.billed_at,
        coalesce(m.customer_id, n.customer_id, ''), m.charged, m.charged_in, coalesce(s.id, n.id, ''),
-       coalesce(s.ended_at, n.ended_at, 'infinity') >= @until, m.remark,
-       coalesce((SELECT gateway FROM statements WHERE upstream = @upstream ORDER BY id LIMIT 1), false)
+       coalesce(s.ended_at, n.ended_at, 'infinity') >= @until, m.remark, @gateway::boolean
 FROM match m
 LEFT JOIN services s ON s.id = m.service_id
 LEFT JOIN LATERAL (SELECT * FROM services v
@@ -110,12 +109,16 @@ ORDER BY currency, array_position(@classes::text[], verdict)`
 func matchFor(ctx context.Context, run *reports.Run) (string, pgx.NamedArgs, error) {
 	args := pgx.NamedArgs{"upstream": run.Upstream, "since": run.Period.Start, "until": run.Period.End, "only": run.Only, "classes": classes}
 	// What is stored decides, as an upstream's history outlives its settings.
-	var known, dayTotals bool
+	var gateway *bool
+	var dayTotals bool
 	err := run.Tx.QueryRow(ctx, `
-		SELECT EXISTS (SELECT FROM statements WHERE upstream = @upstream) OR EXISTS (SELECT FROM products WHERE supplier = @upstream),
+		SELECT coalesce((SELECT gateway FROM statements WHERE upstream = @upstream ORDER BY id LIMIT 1),
+		                (SELECT false FROM products WHERE supplier = @upstream LIMIT 1),
+		                (SELECT true FROM our_charges WHERE gateway AND upstream = @upstream LIMIT 1)),
 		       coalesce((SELECT day_total FROM statement_lines WHERE upstream = @upstream AND booked_at >= @since AND booked_at < @until
-		                 ORDER BY booked_at LIMIT 1), false)`, args).Scan(&known, &dayTotals)
-	if err == nil && !known {
+		                 ORDER BY booked_at LIMIT 1), false)`, args).Scan(&gateway, &dayTotals)
+	args["gateway"] = gateway
+	if err == nil && gateway == nil {
 		err = fault.New(fault.KindNotFound, "not_found", "nothing is on record for an upstream named %.40q", run.Upstream)
 	}
 	if dayTotals {

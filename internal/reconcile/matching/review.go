@@ -50,7 +50,9 @@ func (p *pass) review(ctx context.Context) error {
 }
 
 func (p *pass) withCandidates(ctx context.Context, lines []store.LineGetInReviewRow) ([]*verdict, error) {
-	ask := store.ChargeGetCandidatesParams{Upstream: p.upstream, Since: lines[0].ChargedAt.Add(-far), Until: lines[len(lines)-1].ChargedAt.Add(far)}
+	ask := store.ChargeGetCandidatesParams{
+		Gateway: p.gateway, Upstream: p.upstream, Since: lines[0].ChargedAt.Add(-far), Until: lines[len(lines)-1].ChargedAt.Add(far),
+	}
 	for _, l := range lines {
 		if l.Name != "" && !isOrder(l.Reference) {
 			ask.Names = append(ask.Names, l.Name)
@@ -158,7 +160,7 @@ func (p *pass) surroundings(ctx context.Context, verdicts []*verdict) (unposted 
 func (p *pass) findNotBilled(ctx context.Context, due span) error {
 	for from := due.from; from.Before(due.to); from = from.Add(oneDay) {
 		charges, err := p.queries.ChargeGetNotBilled(ctx, store.ChargeGetNotBilledParams{
-			Upstream: p.upstream, Since: from, Until: earliest(from.Add(oneDay), due.to),
+			Gateway: p.gateway, Upstream: p.upstream, Since: from, Until: earliest(from.Add(oneDay), due.to),
 		})
 		if err != nil {
 			return err

@@ -36,15 +36,17 @@ const chargeGetCandidates = `-- name: ChargeGetCandidates :many
 SELECT c.transaction_id, c.posted_at, c.reference, c.their_reference, c.name, c.action, c.currency,
        (c.amount IS NOT NULL)::boolean AS costed, coalesce(c.amount, 0)::numeric AS amount,
        c.customer_id, c.order_id, c.service_id, l.latest AS billed, l.charged_at AS billed_at
-FROM (SELECT upstream, transaction_id, posted_at, reference, their_reference, name, action, currency, amount, customer_id, order_id, service_id, charged, charged_in FROM our_charges n
-      WHERE n.upstream = $1 AND n.name = ANY($2::text[]) AND n.posted_at BETWEEN $3::timestamptz AND $4::timestamptz
+FROM (SELECT gateway, upstream, transaction_id, posted_at, reference, their_reference, name, action, currency, amount, customer_id, order_id, service_id, charged, charged_in FROM our_charges n
+      WHERE n.gateway = $1::boolean AND n.upstream = $2
+        AND n.name = ANY($3::text[]) AND n.posted_at BETWEEN $4::timestamptz AND $5::timestamptz
       UNION
-      SELECT upstream, transaction_id, posted_at, reference, their_reference, name, action, currency, amount, customer_id, order_id, service_id, charged, charged_in FROM our_charges r WHERE r.upstream = $1 AND r.reference = ANY($5::text[])) c
+      SELECT gateway, upstream, transaction_id, posted_at, reference, their_reference, name, action, currency, amount, customer_id, order_id, service_id, charged, charged_in FROM our_charges r WHERE r.gateway = $1::boolean AND r.upstream = $2 AND r.reference = ANY($6::text[])) c
 LEFT JOIN statement_lines l ON l.transaction_id = c.transaction_id
 ORDER BY c.transaction_id
 `
 
 type ChargeGetCandidatesParams struct {
+	Gateway  bool
 	Upstream string
 	Names    []string
 	Since    time.Time
@@ -72,6 +74,7 @@ type ChargeGetCandidatesRow struct {
 // The charges that lines with these names or references could be for, each with the line that it has already.
 func (q *Queries) ChargeGetCandidates(ctx context.Context, arg ChargeGetCandidatesParams) ([]ChargeGetCandidatesRow, error) {
 	rows, err := q.db.Query(ctx, chargeGetCandidates,
+		arg.Gateway,
 		arg.Upstream,
 		arg.Names,
 		arg.Since,
@@ -114,11 +117,13 @@ func (q *Queries) ChargeGetCandidates(ctx context.Context, arg ChargeGetCandidat
 const chargeGetNotBilled = `-- name: ChargeGetNotBilled :many
 SELECT c.transaction_id, c.posted_at, c.reference, c.name, c.currency, c.amount::numeric AS amount, c.customer_id, c.order_id, c.service_id
 FROM our_charges c
-WHERE c.upstream = $1 AND c.posted_at >= $2 AND c.posted_at < $3 AND c.amount IS NOT NULL
+WHERE c.gateway = $1::boolean AND c.upstream = $2
+  AND c.posted_at >= $3 AND c.posted_at < $4 AND c.amount IS NOT NULL
   AND NOT EXISTS (SELECT FROM statement_lines l WHERE l.transaction_id = c.transaction_id)
 `
 
 type ChargeGetNotBilledParams struct {
+	Gateway  bool
 	Upstream string
 	Since    time.Time
 	Until    time.Time
@@ -137,7 +142,12 @@ type ChargeGetNotBilledRow struct {
 }
 
 func (q *Queries) ChargeGetNotBilled(ctx context.Context, arg ChargeGetNotBilledParams) ([]ChargeGetNotBilledRow, error) {
-	rows, err := q.db.Query(ctx, chargeGetNotBilled, arg.Upstream, arg.Since, arg.Until)
+	rows, err := q.db.Query(ctx, chargeGetNotBilled,
+		arg.Gateway,
+		arg.Upstream,
+		arg.Since,
+		arg.Until,
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -720,7 +730,7 @@ func (q *Queries) SubjectGetInReview(ctx context.Context, arg SubjectGetInReview
 const totalCompare = `-- name: TotalCompare :many
 SELECT sides.currency::text AS currency, sum(sides.ours)::numeric AS ours, sum(sides.theirs)::numeric AS theirs
 FROM (SELECT c.currency, c.amount AS ours, 0 AS theirs FROM our_charges c
-      WHERE c.upstream = $1 AND c.posted_at >= $2 AND c.posted_at < $3 AND c.amount IS NOT NULL
+      WHERE NOT c.gateway AND c.upstream = $1 AND c.posted_at >= $2 AND c.posted_at < $3 AND c.amount IS NOT NULL
       UNION ALL
       SELECT l.currency, 0, l.latest FROM statement_lines l
       WHERE l.upstream = $1 AND l.booked_at >= $2 AND l.charged_at >= $2 AND l.charged_at < $3

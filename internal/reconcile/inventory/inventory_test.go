@@ -50,6 +50,10 @@ func TestGoneUpstreamIsFlaggedAndNotBilled(t *testing.T) {
 	w.Get("/v1/discrepancies").Has("data.#", "1", "data.0.kind", "missing_at_supplier", "data.0.service_id", gone, "data.0.at_risk", "12.00")
 	w.Get("/v1/services/"+gone).Has("state", "active", "billing_hold", "missing_at_supplier")
 
+	w.RenewOn("2028-01-04")
+	w.WantWallet(customer, "112.00", "0.00") // 100 purchases and 99 renewals
+	require.Zero(t, w.Supplier.Requests("gone.com", catalog.Renew))
+
 	w.Supplier.AddResource(resource)
 	w.Supplier.BreakListings(true)
 	w.Post(comparePath, nil).WantProblem(503, "listing_failed")
@@ -58,7 +62,9 @@ func TestGoneUpstreamIsFlaggedAndNotBilled(t *testing.T) {
 	w.Supplier.BreakListings(false)
 	compare(w)
 	require.Empty(t, w.OpenDiscrepancies())
-	w.Get("/v1/services/"+gone).Has("billing_hold", "")
+	w.Renew()
+	w.Get("/v1/services/"+gone).Has("billing_hold", "", "paid_through", "2029-01-04")
+	w.WantWallet(customer, "100.00", "0.00")
 	w.As(access.Storefront).Post(comparePath, nil).Want(403)
 }
 
@@ -198,4 +204,24 @@ func TestASupplierWithNoInventoryIsLeftAlone(t *testing.T) {
 	compare(w)
 	w.Post(comparePath, nil).WantProblem(422, "not_supported")
 	require.Empty(t, w.OpenDiscrepancies())
+}
+
+func TestAMissingServiceCanBeEndedOrBilledOnAnOperatorsWord(t *testing.T) {
+	t.Parallel()
+	w := apptest.New(t, apptest.Options{})
+	customer := w.Customer("100.00")
+	kept, left := w.Buy(customer, "com", "kept.com"), w.Buy(customer, "gb", "+442079460001")
+	w.Supplier.RemoveResource(catalog.Domain, "kept.com")
+	w.Supplier.RemoveResource(catalog.Number, "+442079460001")
+	compare(w)
+
+	why := apptest.JSON{"reason": "asked the supplier"}
+	w.Post("/v1/discrepancies/"+w.Get("/v1/discrepancies").Text(`data.#(service_id=="`+kept+`").id`)+"/resolve", why).Want(200)
+	w.Post("/v1/services/"+kept+"/lift-hold", apptest.JSON{"reason": "asked the supplier", "paid_through": "2028-01-04"}).Want(200)
+	w.Post("/v1/services/"+left+"/release", why).Accepted()
+	w.Settle()
+	compare(w)
+	require.Empty(t, w.OpenDiscrepancies())
+	w.Get("/v1/services/"+kept).Has("billing_hold", "")
+	w.Get("/v1/services/"+left).Has("state", "ended")
 }

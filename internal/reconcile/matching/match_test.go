@@ -85,17 +85,17 @@ func TestSupplierRenewsAnywayIsUnbilledCost(t *testing.T) {
 	s := newShop(t, apptest.Options{})
 	service := s.buy("2027-01-04T10:00", "example.com", "9.00")
 	s.RunJob("match_acme")
-	_, err := s.DB.Exec(t.Context(), "UPDATE services SET auto_renew = false")
-	require.NoError(t, err)
-	s.MoveTo("2028-01-02")
+	s.Post("/v1/services/"+service+"/auto-renew", apptest.JSON{"auto_renew": false}).Want(200)
+	s.RenewOn("2028-01-02")
 	s.Supplier.RenewResource(catalog.Domain, "example.com", 1)
-	s.MoveTo("2028-01-03")
+	s.RenewOn("2028-01-03")
 	s.RunJob("match_acme")
 	s.RunJob("inventory_acme")
 
 	require.Equal(t, []string{"unknown_to_us 9.00  " + service + " true unbilled cost: no customer was charged"},
 		s.report("match?upstream=acme&month=2028-01", "class", "theirs", "customer_amount", "service_id", "live", "note"))
 	s.wantOpen("unknown_to_us 9.00", "expiry_differs 12.00")
+	s.RenewOn("2028-01-05", "2028-06-01")
 	s.WantWallet(s.customer, "988.00", "0.00")
 }
 

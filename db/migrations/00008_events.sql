@@ -76,7 +76,9 @@ CREATE TABLE webhook_deliveries (
     attempts    jsonb NOT NULL DEFAULT '[]',
     test_body   bytea, -- a test event is kept here alone
     PRIMARY KEY (endpoint_id, event_id)
-);
+-- Each delivery leaves a dead entry in the due index, which the sender steps
+-- over. By default those would pile up in proportion to the table.
+) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 500000, vacuum_index_cleanup = on);
 CREATE INDEX webhook_deliveries_due ON webhook_deliveries (endpoint_id, due_at) WHERE state = 'pending';
 CREATE INDEX webhook_deliveries_failed ON webhook_deliveries (endpoint_id, event_id) WHERE state = 'failed';
 CREATE INDEX webhook_deliveries_tests ON webhook_deliveries (queued_at) WHERE test_body IS NOT NULL;

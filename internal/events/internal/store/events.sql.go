@@ -656,10 +656,10 @@ const feedPrune = `-- name: FeedPrune :exec
 WITH batches AS (
     DELETE FROM event_batches b WHERE b.last_position <= $1::bigint RETURNING b.stem
 ), old_events AS (
-    DELETE FROM events e USING batches b WHERE e.id BETWEEN b.stem || '00' AND b.stem || 'ff'
+    DELETE FROM events e USING batches b WHERE e.id BETWEEN b.stem || '00' AND b.stem || 'ff' RETURNING e.id
 ), old_deliveries AS (
-    DELETE FROM webhook_deliveries d USING batches b, webhook_endpoints w
-    WHERE d.endpoint_id = w.id AND d.event_id BETWEEN b.stem || '00' AND b.stem || 'ff'
+    DELETE FROM webhook_deliveries d
+    WHERE d.endpoint_id = ANY (ARRAY(SELECT w.id FROM webhook_endpoints w)) AND d.event_id = ANY (ARRAY(SELECT o.id FROM old_events o))
 )
 UPDATE event_feed SET pruned = greatest(pruned, $1::bigint)
 `

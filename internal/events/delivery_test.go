@@ -1,6 +1,7 @@
 package events_test
 
 import (
+	"context"
 	"net/http"
 	"strconv"
 	"strings"
@@ -185,4 +186,19 @@ func TestTwoInstancesSendEachEventOnce(t *testing.T) {
 	w.flushAfter(0)
 	require.NoError(t, <-done)
 	require.ElementsMatch(t, w.Get("/v1/events?limit=500").List("data.#.id"), r.takeIDs())
+}
+
+func TestStoppingFinishesItsCallsAndGivesBackTheRest(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, table{})
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	r := w.receiver(func(http.ResponseWriter, *http.Request) { stop() }, object{"concurrency": 1})
+	w.record(notes(10)...)
+	w.App.Sender.Run(ctx)
+	first := r.takeIDs()
+	require.Len(t, first, 1)
+
+	w.flushAfter(0) // no claim has had time to lapse
+	require.ElementsMatch(t, w.Get("/v1/events").List("data.#.id"), append(first, r.takeIDs()...))
 }

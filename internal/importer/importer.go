@@ -138,7 +138,7 @@ func importChunk[T any](ctx context.Context, r *run, of sort[T], rows []tabular.
 	if err := of.check(ctx, r, entries); err != nil {
 		return err
 	}
-	if r.dryRun || r.problems.Err() != nil {
+	if sound := r.problems.Err() == nil; r.dryRun || !sound {
 		return nil // the rest is still checked, so that it can all be mended at once
 	}
 	if err := of.write(ctx, r, entries); err != nil {

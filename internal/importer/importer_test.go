@@ -13,8 +13,10 @@ import (
 
 	"github.com/holdfast/holdfast/internal/access"
 	"github.com/holdfast/holdfast/internal/app/apptest"
+	"github.com/holdfast/holdfast/internal/catalog"
 	"github.com/holdfast/holdfast/internal/importer"
 	"github.com/holdfast/holdfast/internal/platform/postgres"
+	"github.com/holdfast/holdfast/internal/sandbox"
 )
 
 const (
@@ -94,6 +96,34 @@ func TestMovingInSurvivesAnInterruptionAndRepeats(t *testing.T) {
 	require.Equal(t, 4, count(w, "audit_log WHERE action LIKE 'import.%'"))
 	require.Zero(t, count(w, "events")+count(w, "orders"))
 	w.Order(customer(w, "c1"), "com", "example.com").WantProblem(http.StatusUnprocessableEntity, "not_available")
+}
+
+func TestBillingStartsOnTheImportedDueDateAndNeverBackwards(t *testing.T) {
+	t.Parallel()
+	w := apptest.New(t, apptest.Options{})
+	load(w, importer.Balances, balancesFile)
+	load(w, importer.Services, servicesFile)
+	w.Supplier.AddResource(sandbox.Resource{ID: "r2", Kind: catalog.Number, Name: "+442079460001", ExpiresAt: apptest.Start.AddDate(0, 0, 27)})
+	w.Supplier.AddResource(sandbox.Resource{ID: "r4", Kind: catalog.Number, Name: "+442079460002"})
+	alpha, gamma := customer(w, "c1"), customer(w, "c3")
+	w.Credit(gamma, "50.00")
+
+	w.RenewOn("2027-01-30")
+	require.Zero(t, count(w, "orders"))
+	w.RenewOn("2027-01-31")
+	w.WantWallet(alpha, "97.50", "0.00")
+	w.RenewOn("2027-02-28")
+	service(w, "s2").Has("paid_through", "2027-03-31")
+	w.WantWallet(alpha, "95.00", "0.00")
+	require.Zero(t, load(w, importer.Services, servicesFile).New())
+
+	overdue := service(w, "s4").Has("state", "active", "paid_through", "2026-11-01").Text("id")
+	w.WantWallet(gamma, "30.00", "0.00")
+	w.Post("/v1/services/"+overdue+"/lift-hold", apptest.JSON{"paid_through": "2027-03-01", "reason": "Arrears waived."}).Want(http.StatusOK)
+	require.Empty(t, w.OpenDiscrepancies())
+	w.RenewOn("2027-03-01")
+	w.WantWallet(gamma, "27.00", "0.00")
+	require.Zero(t, w.Supplier.Count("", catalog.Purchase))
 }
 
 func TestAResavedFileAndSimultaneousRunsAddNothing(t *testing.T) {

@@ -86,7 +86,7 @@ func TestSettingsChangeOnlyOnceTheSupplierHasTakenThem(t *testing.T) {
 	requireUnreadable(t, w, "Lovelace")
 	requireUnreadable(t, w, "Byronson")
 
-	for _, bad := range []JSON{{}, {"attributes": JSON{}}, {"name_servers": ours[:1]}, {"auth_code": authCode}, {"address_id": "AD1"}} {
+	for _, bad := range []JSON{{}, {"attributes": JSON{}}, {"name_servers": ours[:1]}, {"auth_code": authCode}, {"auth_code": []string{authCode}}, {"address_id": "AD1"}} {
 		require.NotContains(t, update(bad).WantProblem(http.StatusBadRequest, "invalid_request").Body, authCode)
 	}
 	number := "/v1/services/" + w.Buy(customer, "gb", "+442079460001")
@@ -168,6 +168,9 @@ func TestALeavingDomainIsNotRenewedAndEndsOnlyOnceItHasGone(t *testing.T) {
 	w.Get(path+"/domain").Has("transfer_lock", "true", "leaving_since", "")
 	w.Post(path+"/transfer-out", nil).Accepted()
 	w.Settle()
+
+	w.RenewOn("2028-01-03")
+	require.Zero(t, w.Supplier.Count("example.com", catalog.Renew))
 
 	w.As(access.Storefront).Post(path+"/end", gone).WantProblem(http.StatusForbidden, "forbidden")
 	w.Post(path+"/end", JSON{"reason": " "}).WantProblem(http.StatusBadRequest, "invalid_request")

@@ -148,6 +148,7 @@ func TestACancelledServiceLastsItsPeriod(t *testing.T) {
 	w.RenewOn("2028-01-04")
 	w.service(domain).Has("state", "ended")
 	require.Equal(t, []string{"purchase"}, w.orders(domain, "action"), "a domain is left to expire")
+	w.wantEvents(map[string]int{"domain.expired": 1})
 }
 
 func TestAnUnrenewedDomainIsRemindedOfAtICANNsTimes(t *testing.T) {

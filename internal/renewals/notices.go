@@ -18,7 +18,7 @@ type FundsWarning struct {
 // ExpiryReminder is a domain near its expiry, which is paid_through.
 type ExpiryReminder struct {
 	services.Service
-	DaysLeft int `json:"days_left" doc:"Below zero once it has expired."`
+	DaysLeft int `json:"days_left" doc:"Zero or less once it has expired."`
 }
 
 var (
@@ -37,22 +37,25 @@ var (
 // five days after.
 var reminderDays = []int{-30, -7, 1}
 
-// remind sends the latest reminder that is due. One that it has overtaken is dropped.
 func (v *review) remind() {
-	if v.Kind != catalog.Domain {
+	due := v.Standing.Reminders
+	for v.Kind == catalog.Domain && due < len(reminderDays) && v.reachedDay(v.PaidThrough.AddDays(reminderDays[due])) {
+		due++
+	}
+	v.remindUpTo(due)
+}
+
+// remindUpTo sends a domain's nth reminder, and drops any that this overtakes.
+func (v *review) remindUpTo(n int) {
+	if v.Kind != catalog.Domain || n == v.Standing.Reminders {
 		return
 	}
-	sent := v.Standing.Reminders
-	for v.Standing.Reminders < len(reminderDays) && v.reachedDay(v.PaidThrough.AddDays(reminderDays[v.Standing.Reminders])) {
-		v.Standing.Reminders++
+	event := expiringEvent
+	if n == len(reminderDays) {
+		event = expiredEvent
 	}
-	switch reminder := (ExpiryReminder{Service: v.Service, DaysLeft: v.today.DaysUntil(v.PaidThrough)}); v.Standing.Reminders {
-	case sent:
-	case len(reminderDays):
-		v.notices = append(v.notices, expiredEvent.With(reminder))
-	default:
-		v.notices = append(v.notices, expiringEvent.With(reminder))
-	}
+	v.Standing.Reminders = n
+	v.notices = append(v.notices, event.With(ExpiryReminder{Service: v.Service, DaysLeft: v.today.DaysUntil(v.PaidThrough)}))
 }
 
 // weigh warns if the wallet is short of this renewal, or of the net of all that are coming.

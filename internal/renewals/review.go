@@ -210,6 +210,7 @@ func (v *review) giveUp() {
 	case v.runsOn():
 		v.block(catalog.Release, v.refusals[catalog.Release])
 	default:
+		v.remindUpTo(len(reminderDays)) // there is no later chance to send the last
 		v.over = v.Standing.Raised
 		v.notices = append(v.notices, v.End(v.now))
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/holdfast/holdfast/internal/app/apptest"
 	"github.com/holdfast/holdfast/internal/catalog"
 	"github.com/holdfast/holdfast/internal/platform/clock"
+	dnsimplefake "github.com/holdfast/holdfast/internal/upstream/dnsimple/fake"
 	googlefake "github.com/holdfast/holdfast/internal/upstream/google/fake"
 	twiliofake "github.com/holdfast/holdfast/internal/upstream/twilio/fake"
 )
@@ -37,6 +38,11 @@ func TestACommittingTermIsOrderedOrStoppedBeforeItsCutOff(t *testing.T) {
 	require.False(t, held.RenewalStopped)
 	w.service(unfunded).Has("state", "active", "paid_through", "2027-03-04")
 	w.service(cancelled).Has("state", "ended")
+}
+
+var contact = body{
+	"first_name": "Ada", "last_name": "Example", "organization": "Acme BV", "email": "ada@mail.example", "phone": "+31612345678",
+	"address1": "Kade 1", "city": "Amsterdam", "postal_code": "1015 CJ", "country": "NL", "region": "NH", "job_title": "Director",
 }
 
 func serve(t *testing.T, handler http.Handler) string {
@@ -97,10 +103,7 @@ func TestAWorkspaceTermBeginsOnlyWhenItIsPaidFor(t *testing.T) {
 	}}}})}
 	w.PutProduct("starter", "70.00", body{"kind": "licence", "period": "year", "supplier": "google", "supplier_sku": "1010020027"})
 	customer := w.Customer("280.00")
-	service := w.Buy(customer, "starter", "acme.example", body{"quantity": 2, "details": body{"contact": body{
-		"first_name": "Ada", "last_name": "Example", "organization": "Acme BV", "email": "ada@mail.example", "phone": "+31612345678",
-		"address1": "Kade 1", "city": "Amsterdam", "postal_code": "1015 CJ", "country": "NL",
-	}}})
+	service := w.Buy(customer, "starter", "acme.example", body{"quantity": 2, "details": body{"contact": contact}})
 
 	w.live("2027-12-31")
 	w.WantWallet(customer, "140.00", "140.00")
@@ -120,4 +123,24 @@ func TestAWorkspaceTermBeginsOnlyWhenItIsPaidFor(t *testing.T) {
 	require.Equal(t, 3, google.Counts().Terms)
 	w.WantWallet(customer, "0.00", "0.00")
 	require.Empty(t, w.OpenDiscrepancies())
+}
+
+func TestADomainThatCannotBeSuspendedLapsesHereAlone(t *testing.T) {
+	t.Parallel()
+	wall := clock.NewFake(apptest.Start)
+	w := world{apptest.New(t, apptest.Options{Clock: wall, Settings: table{"suppliers": table{"dnsimple": table{
+		"type": "dnsimple", "account_id": dnsimplefake.Account, "token": dnsimplefake.Token, "base_url": serve(t, dnsimplefake.New(wall)),
+	}}}})}
+	w.PutProduct("nl", "20.00", body{"kind": "domain", "period": "year", "tld": "nl", "supplier": "dnsimple"})
+	customer := w.Customer("20.00")
+	order := w.Order(customer, "nl", "example.nl", body{"details": body{"registrant": contact}}).Accepted()
+	w.Pass(time.Minute)
+	service := w.WantOrder(order, "fulfilled").Text("service_id")
+
+	w.live("2027-12-21", "2028-01-04", "2028-01-11")
+	w.service(service).Has("state", "suspended", "ends_on", "2028-02-25")
+	w.Credit(customer, "20.00")
+	w.live("2028-01-12", "2028-01-13")
+	w.service(service).Has("state", "active", "paid_through", "2029-01-04")
+	require.Equal(t, []string{"renew", "purchase"}, w.orders(service, "action"))
 }

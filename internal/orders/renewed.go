@@ -49,7 +49,9 @@ func (s *settlement) renewed(r *record, service *services.Service, resource upst
 // restarted reports whether the supplier let the old term run out, and began the
 // new one when this late renewal reached it. The days between are not billed.
 func (s *settlement) restarted(r *record, service services.Service, expiry clock.Date) bool {
-	if terms := s.engine.Suppliers.TermsFor(r.Supplier, r.Kind); terms.RenewsItself && !terms.FixedTerm && !service.Standing.Stopped {
+	terms := s.engine.Suppliers.TermsFor(r.Supplier, r.Kind)
+	ranOut := terms.FixedTerm || service.Standing.Stopped || !terms.RenewsItself && service.State == services.Suspended
+	if !ranOut {
 		return false // it ran on, and every period is owed
 	}
 	began := r.Period.After(expiry, -r.Periods, expiry.Day())

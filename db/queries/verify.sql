@@ -18,11 +18,152 @@ WHERE w.held <> coalesce(h.total, 0) LIMIT 100;
 
 -- name: WrongOrderMoney :many
 SELECT o.id::text AS subject,
-       format('it is %s for %s, with a hold that is %s and a debit of %s', o.state, o.net + o.tax, coalesce(h.state, 'missing'), coalesce(-t.amount, 0))::text AS problem
+       format('it is %s for %s with tax of %s, but its hold is %s and its debit is %s', o.state, o.net + o.tax, o.tax,
+              coalesce(h.state || ' for ' || h.amount, 'missing'),
+              coalesce(-t.amount || ' with tax of ' || -t.tax || ' from ' || t.customer_id, 'missing'))::text AS problem
 FROM orders o
 LEFT JOIN holds h ON h.reference = o.id
 LEFT JOIN ledger_transactions t ON t.reference = o.id AND t.kind = 'charge'
 WHERE coalesce(h.amount, 0) <> o.net + o.tax
    OR h.state <> CASE WHEN o.finished_at IS NULL THEN 'open' WHEN o.state = 'fulfilled' THEN 'captured' ELSE 'released' END
    OR coalesce(-t.amount, 0) <> CASE WHEN o.state = 'fulfilled' OR o.late = 'charged' THEN o.net + o.tax ELSE 0 END
+   OR t.tax <> -o.tax OR t.customer_id <> o.customer_id
 LIMIT 100;
+
+-- name: WrongEntries :many
+SELECT ('txn_' || coalesce(t.id, e.transaction_id))::text AS subject,
+       CASE WHEN t.id IS NULL THEN 'it has entries, but does not exist'
+            WHEN e.transaction_id IS NULL THEN 'it has no entries'
+            ELSE format('it is for %s %s with tax of %s, but its entries move %s with tax of %s, in %s', t.amount, t.currency, t.tax, e.wallet, -e.tax, e.currencies)
+       END::text AS problem
+FROM ledger_transactions t
+FULL JOIN (
+    SELECT transaction_id,
+           coalesce(sum(amount) FILTER (WHERE account = 'wallet'), 0) AS wallet,
+           coalesce(sum(amount) FILTER (WHERE account = 'tax'), 0) AS tax,
+           string_agg(currency, '') FILTER (WHERE account IN ('wallet', 'tax')) AS currencies
+    FROM ledger_entries GROUP BY transaction_id) e ON e.transaction_id = t.id
+WHERE t.id IS NULL OR e.transaction_id IS NULL OR e.wallet <> t.amount OR e.tax <> -t.tax OR replace(e.currencies, t.currency, '') <> ''
+LIMIT 100;
+
+-- name: BrokenChains :many
+SELECT ('txn_' || id)::text AS subject,
+       CASE WHEN posted_at < earlier THEN 'it is dated before the transaction that it follows'
+            ELSE format('it moves %s from a balance of %s, but leaves %s', amount, before, balance)
+       END::text AS problem
+FROM (SELECT id, amount, balance, posted_at, coalesce(lag(balance) OVER wallet, 0) AS before, lag(posted_at) OVER wallet AS earlier
+      FROM ledger_transactions WINDOW wallet AS (PARTITION BY customer_id ORDER BY id)) t
+WHERE before + amount <> balance OR posted_at < earlier LIMIT 100;
+
+-- name: WrongOwners :many
+SELECT x.subject::text AS subject,
+       format('it is in %s for %s, whose wallet is %s', x.currency, x.customer_id, coalesce('in ' || w.currency, 'missing'))::text AS problem
+FROM (SELECT id AS subject, id AS customer_id, currency FROM customers
+      UNION ALL SELECT id, customer_id, currency FROM orders
+      UNION ALL SELECT id, customer_id, currency FROM services
+      UNION ALL SELECT 'txn_' || id, customer_id, currency FROM ledger_transactions) x
+LEFT JOIN wallets w ON w.customer_id = x.customer_id
+WHERE w.currency IS DISTINCT FROM x.currency LIMIT 100;
+
+-- name: StrayHolds :many
+SELECT h.reference::text AS subject, format('%s is held of %s for nothing on record', h.amount, h.customer_id)::text AS problem
+FROM holds h
+WHERE NOT EXISTS (SELECT FROM orders o WHERE o.id = h.reference AND o.customer_id = h.customer_id) LIMIT 100;
+
+-- name: OverdrawnOriginals :many
+SELECT u.against::text AS subject,
+       CASE WHEN t.id IS NULL THEN format('%s has no such %s to undo', u.customer_id, u.kind)
+            ELSE format('the %s is %s with tax of %s, and %s with tax of %s stands against it', t.kind, t.amount, t.tax, u.amount, u.tax)
+       END::text AS problem
+FROM (SELECT against, customer_id, CASE kind WHEN 'refund' THEN 'charge' ELSE 'credit' END AS kind, sum(amount) AS amount, sum(tax) AS tax
+      FROM ledger_transactions WHERE against <> '' OR kind = 'refund' GROUP BY 1, 2, 3) u
+LEFT JOIN ledger_transactions t ON t.reference = u.against AND t.kind = u.kind AND t.customer_id = u.customer_id
+WHERE u.kind = @kind::text
+  AND (t.id IS NULL OR t.amount + u.amount NOT BETWEEN SYMMETRIC 0 AND t.amount OR t.tax + u.tax NOT BETWEEN SYMMETRIC 0 AND t.tax)
+LIMIT 100;
+
+-- name: WrongServices :many
+SELECT o.id::text AS subject,
+       CASE WHEN s.id IS NULL THEN format('it is %s, but its service is missing', o.state)
+            ELSE format('it is for %s of %s, but its service is %s of %s', o.name, o.customer_id, s.name, s.customer_id)
+       END::text AS problem
+FROM orders o
+LEFT JOIN services s ON s.id = o.service_id
+WHERE (o.service_id IS NOT NULL OR o.state = 'fulfilled' OR o.late = 'charged')
+  AND (s.id IS NULL OR (s.customer_id, s.kind, s.name) <> (o.customer_id, o.kind, o.name)) LIMIT 100;
+
+-- name: UnboughtServices :many
+SELECT s.id::text AS subject, format('%s was acquired by %s orders', s.name, coalesce(a.orders, 0))::text AS problem
+FROM services s
+LEFT JOIN (SELECT service_id, count(*) AS orders FROM orders
+           WHERE action IN ('purchase', 'transfer') AND (state = 'fulfilled' OR late IN ('charged', 'written_off'))
+           GROUP BY service_id) a ON a.service_id = s.id
+WHERE a.orders > 1 LIMIT 100;
+
+-- A renewal that was written off counts only if it could still be delivered.
+-- name: WrongPaidThrough :many
+SELECT s.id::text AS subject, format('it is paid through %s, but its orders pay through %s', s.paid_through, p.paid)::text AS problem
+FROM services s
+JOIN (SELECT service_id, max(period_end) FILTER (WHERE late <> 'written_off') AS paid, max(period_end) AS given FROM orders
+      WHERE action IN ('purchase', 'transfer', 'renew') AND (state = 'fulfilled' OR late IN ('charged', 'written_off'))
+      GROUP BY service_id) p ON p.service_id = s.id
+WHERE s.paid_through < p.paid OR s.paid_through > p.given LIMIT 100;
+
+-- name: PeriodsPaidTwice :many
+SELECT id::text AS subject, format('it pays for %s from %s, which was paid through %s already', service_id, period_start, paid)::text AS problem
+FROM (SELECT id, service_id, period_start, lag(period_end) OVER (PARTITION BY service_id ORDER BY period_start, id) AS paid FROM orders
+      WHERE action IN ('purchase', 'transfer', 'renew') AND (state = 'fulfilled' OR late = 'charged')) o
+WHERE period_start < paid LIMIT 100;
+
+-- name: UnexplainedOutcomes :many
+(SELECT o.id::text AS subject, format('it is %s, but its timeline does not say why', o.state)::text AS problem
+ FROM orders o
+ WHERE o.finished_at IS NOT NULL
+   AND NOT EXISTS (SELECT FROM order_steps s WHERE s.order_id = o.id AND s.state = o.state AND s.state IN ('fulfilled', 'failed', 'cancelled')))
+UNION ALL
+(SELECT o.id, 'it was carried out after it had failed, and no discrepancy says so' FROM orders o
+ WHERE o.state = 'failed' AND o.late = 'undecided' AND NOT EXISTS (SELECT FROM discrepancies d WHERE d.order_id = o.id))
+LIMIT 100;
+
+-- name: StrayKeys :many
+SELECT k.key::text AS subject, format('it answers with %s, which does not exist', k.order_id)::text AS problem
+FROM idempotency_keys k WHERE k.order_id IS NOT NULL AND NOT EXISTS (SELECT FROM orders o WHERE o.id = k.order_id) LIMIT 100;
+
+-- name: DanglingReferences :many
+SELECT x.subject::text AS subject, format('it refers to %s, which does not exist', x.target)::text AS problem
+FROM (
+    SELECT r.subject, r.target
+    FROM (SELECT 'txn_' || id AS subject, order_id AS target FROM ledger_transactions WHERE order_id IS NOT NULL
+          UNION ALL SELECT 'a timeline', order_id FROM order_steps
+          UNION ALL SELECT id, order_id FROM discrepancies WHERE order_id IS NOT NULL) r
+    WHERE NOT EXISTS (SELECT FROM orders o WHERE o.id = r.target)
+    UNION ALL
+    SELECT r.subject, r.target
+    FROM (SELECT id AS subject, sku AS target FROM orders UNION ALL SELECT id, sku FROM services) r
+    WHERE NOT EXISTS (SELECT FROM products p WHERE p.sku = r.target)
+    UNION ALL
+    SELECT d.id, d.service_id FROM discrepancies d
+    WHERE d.service_id IS NOT NULL AND NOT EXISTS (SELECT FROM services s WHERE s.id = d.service_id)
+    UNION ALL
+    SELECT d.id, d.customer_id FROM discrepancies d
+    WHERE d.customer_id IS NOT NULL AND NOT EXISTS (SELECT FROM customers c WHERE c.id = d.customer_id)
+    UNION ALL
+    SELECT k.key, k.client_id FROM idempotency_keys k WHERE NOT EXISTS (SELECT FROM clients c WHERE c.id = k.client_id)) x
+LIMIT 100;
+
+-- name: PostingsIntoClosedPeriods :many
+SELECT DISTINCT ('txn_' || t.id)::text AS subject, format('it is dated %s, in a period that had been closed', t.posted_at)::text AS problem
+FROM closings c JOIN ledger_transactions t ON t.id > c.last_transaction AND t.posted_at < c.closed_through LIMIT 100;
+
+-- name: MissingGuards :many
+SELECT g.guard::text AS subject, 'it is missing or disabled'::text AS problem
+FROM (SELECT unnest(@guards::text[]) AS guard) g
+WHERE g.guard NOT IN (
+    SELECT t.tgrelid::regclass::text || '.' || t.tgname FROM pg_catalog.pg_trigger t WHERE t.tgenabled IN ('O', 'A') AND NOT t.tgisinternal
+    UNION ALL
+    SELECT i.indrelid::regclass::text || '.' || i.indexrelid::regclass::text FROM pg_catalog.pg_index i WHERE i.indisunique AND i.indisvalid);
+
+-- The checks read whole tables and expect to find nothing, but their LIMIT makes
+-- a row-by-row plan look cheap.
+-- name: PlanForWholeTables :exec
+SELECT set_config('enable_nestloop', 'off', true), set_config('enable_indexscan', 'off', true), set_config('work_mem', '64MB', true);

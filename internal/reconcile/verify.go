@@ -6,6 +6,7 @@ import (
 
 	"github.com/holdfast/holdfast/internal/platform/postgres"
 	"github.com/holdfast/holdfast/internal/reconcile/internal/verify"
+	"github.com/holdfast/holdfast/internal/wallet"
 )
 
 // Breach is a row that breaks an invariant.
@@ -41,12 +42,50 @@ var invariants = []invariant{
 	holds("each wallet's balance is the sum of its ledger", (*verify.Queries).WrongBalances),
 	holds("each wallet's held amount is the sum of its open holds", (*verify.Queries).WrongHeld),
 	holds("each order's hold and debit follow from its state", (*verify.Queries).WrongOrderMoney),
+	holds("each ledger transaction's entries agree with it", (*verify.Queries).WrongEntries),
+	holds("each running balance follows from the one before", (*verify.Queries).BrokenChains),
+	holds("all of a customer's money is in their wallet's currency", (*verify.Queries).WrongOwners),
+	holds("every hold is for something", (*verify.Queries).StrayHolds),
+	holds("refunds never exceed their charge", overdrawn(wallet.Charge)),
+	holds("reversals and payouts never exceed their credit", overdrawn(wallet.Credit)),
+	holds("each fulfilled order has its service", (*verify.Queries).WrongServices),
+	holds("each service was acquired once, or imported", (*verify.Queries).UnboughtServices),
+	holds("each service's paid_through follows from its orders", (*verify.Queries).WrongPaidThrough),
+	holds("no period is paid for twice", (*verify.Queries).PeriodsPaidTwice),
+	holds("each order's outcome has its evidence on record", (*verify.Queries).UnexplainedOutcomes),
+	holds("idempotency keys answer with real orders", (*verify.Queries).StrayKeys),
+	holds("every reference leads to a row", (*verify.Queries).DanglingReferences),
+	holds("nothing was posted into a closed period", (*verify.Queries).PostingsIntoClosedPeriods),
+	holds("the database's guards are in place", missingGuards),
+}
+
+func overdrawn(kind wallet.Kind) func(*verify.Queries, context.Context) ([]verify.OverdrawnOriginalsRow, error) {
+	return func(q *verify.Queries, ctx context.Context) ([]verify.OverdrawnOriginalsRow, error) {
+		return q.OverdrawnOriginals(ctx, string(kind))
+	}
+}
+
+// guards are the triggers and unique indexes that the promises rest on.
+var guards = []string{
+	"ledger_transactions.append_only", "ledger_entries.append_only", "audit_log.append_only",
+	"order_steps.append_only", "closings.append_only", "former_names.append_only",
+	"ledger_entries.balanced", "wallets.no_overspend",
+	"closings.close_books", "ledger_transactions.open_period", "holds.open_period", "holds.resolved_in_open_period", "customers.keep_former_name",
+	"ledger_transactions.ledger_reference", "idempotency_keys.idempotency_keys_pkey",
+	"orders.orders_one_open", "orders.orders_one_renewal", "services.services_by_name",
+}
+
+var missingGuards = func(q *verify.Queries, ctx context.Context) ([]verify.MissingGuardsRow, error) {
+	return q.MissingGuards(ctx, guards)
 }
 
 // Verify recomputes every invariant from the stored rows, in one snapshot.
 func Verify(ctx context.Context, db *postgres.DB) ([]Check, error) {
 	checks := make([]Check, len(invariants))
 	return checks, db.Snapshot(ctx, func(tx *postgres.Tx) error {
+		if err := verify.New(tx).PlanForWholeTables(ctx); err != nil {
+			return err
+		}
 		for i, invariant := range invariants {
 			breaches, err := invariant.find(verify.New(tx), ctx)
 			if err != nil {

@@ -38,11 +38,11 @@ func Fill(ctx context.Context, db *postgres.DB, size Size) error {
 	}
 	err := db.Tx(ctx, func(tx *postgres.Tx) error {
 		var used bool
-		if err := tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM customers)`).Scan(&used); err != nil {
+		if err := tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM customers) OR EXISTS (SELECT FROM events)`).Scan(&used); err != nil {
 			return err
 		}
 		if used {
-			return errors.New("the database already has customers")
+			return errors.New("the database is not empty")
 		}
 		_, err := tx.Exec(ctx, `CREATE TEMPORARY TABLE size ON COMMIT DROP AS SELECT $1::int AS orders, $2::int AS customers, $3::timestamptz AS now`,
 			size.Orders, size.Customers, tx.Now)
@@ -53,7 +53,7 @@ func Fill(ctx context.Context, db *postgres.DB, size Size) error {
 	})
 	if err == nil {
 		_, err = db.Exec(ctx, `VACUUM ANALYZE customers, wallets, products, prices, orders, order_steps, services, holds,
-			ledger_transactions, ledger_entries, idempotency_keys, events, discrepancies`)
+			ledger_transactions, ledger_entries, idempotency_keys, events, event_batches, discrepancies`)
 	}
 	if err != nil {
 		return fmt.Errorf("seed: %w", err)

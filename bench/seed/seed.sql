@@ -132,8 +132,14 @@ INSERT INTO idempotency_keys (key, client_id, fingerprint, status, body, sealed,
 SELECT 'seed-key-' || n, pg_temp.id('cli', 0), sha256(int8send(n)), 202, convert_to(pg_temp.order_json(p, 'queued')::text, 'UTF8'), false, pg_temp.id('ord', n), at
 FROM planned p WHERE action = 'purchase';
 
-INSERT INTO events (id, type, created_at, data)
-SELECT pg_temp.id('evt', n), 'order.' || state, at, pg_temp.order_json(p, state) FROM planned p;
+-- The events are in the feed already, in batches of sixteen.
+INSERT INTO events (id, ordinal, type, created_at, truncated, data)
+SELECT 'evt_' || lpad(((n - 1) / 16)::text, 24, '0') || '0' || to_hex((n - 1) % 16), (n - 1) % 16 + 1, 'order.' || state, at, false, pg_temp.order_json(p, state)
+FROM planned p;
+INSERT INTO event_batches (last_position, stem, size, types, latest, placed_at)
+SELECT max(n), 'evt_' || lpad(((n - 1) / 16)::text, 24, '0'), count(*), array_agg(DISTINCT 'order.' || state), max(at), (SELECT now FROM size)
+FROM planned GROUP BY 2;
+UPDATE event_feed SET (head, latest) = (SELECT max(n), max(at) FROM planned);
 
 INSERT INTO discrepancies (id, kind, subject, upstream, customer_id, order_id, at_risk, currency, summary, next_step, evidence, raised_at)
 SELECT pg_temp.id('dis', n), 'order_unresolved', pg_temp.id('ord', n), supplier, customer_id, pg_temp.id('ord', n), net + tax, currency,

@@ -3,6 +3,7 @@ package reconcile
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/holdfast/holdfast/internal/platform/postgres"
 	"github.com/holdfast/holdfast/internal/reconcile/internal/verify"
@@ -21,14 +22,18 @@ type Check struct {
 	Breaches  []Breach `json:"breaches"`
 }
 
-type invariant struct {
-	name string
-	find func(*verify.Queries, context.Context) ([]Breach, error)
+// Invariant is something that the stored rows must always show.
+type Invariant struct {
+	Name     string
+	Breaches func(context.Context, postgres.Querier) ([]Breach, error)
 }
 
-func holds[Row ~struct{ Subject, Problem string }](name string, query func(*verify.Queries, context.Context) ([]Row, error)) invariant {
-	return invariant{name, func(q *verify.Queries, ctx context.Context) ([]Breach, error) {
-		rows, err := query(q, ctx)
+// Invariants returns everything that Verify checks.
+func Invariants() []Invariant { return slices.Clone(invariants) }
+
+func holds[Row ~struct{ Subject, Problem string }](name string, query func(*verify.Queries, context.Context) ([]Row, error)) Invariant {
+	return Invariant{name, func(ctx context.Context, q postgres.Querier) ([]Breach, error) {
+		rows, err := query(verify.New(q), ctx)
 		breaches := make([]Breach, len(rows))
 		for i, row := range rows {
 			breaches[i] = Breach(row)
@@ -37,7 +42,7 @@ func holds[Row ~struct{ Subject, Problem string }](name string, query func(*veri
 	}}
 }
 
-var invariants = []invariant{
+var invariants = []Invariant{
 	holds("every ledger transaction sums to zero in each currency", (*verify.Queries).UnbalancedTransactions),
 	holds("each wallet's balance is the sum of its ledger", (*verify.Queries).WrongBalances),
 	holds("each wallet's held amount is the sum of its open holds", (*verify.Queries).WrongHeld),
@@ -68,14 +73,14 @@ func overdrawn(kind wallet.Kind) func(*verify.Queries, context.Context) ([]verif
 // guards are the triggers and unique indexes that the promises rest on.
 var guards = []string{
 	"ledger_transactions.append_only", "ledger_entries.append_only", "audit_log.append_only",
-	"order_steps.append_only", "closings.append_only", "former_names.append_only",
+	"order_steps.append_only", "closings.append_only", "former_names.append_only", "imported_rows.append_only",
 	"ledger_entries.balanced", "wallets.no_overspend",
 	"closings.close_books", "ledger_transactions.open_period", "holds.open_period", "holds.resolved_in_open_period", "customers.keep_former_name",
 	"ledger_transactions.ledger_reference", "idempotency_keys.idempotency_keys_pkey",
 	"orders.orders_one_open", "orders.orders_one_renewal", "services.services_by_name",
 }
 
-var missingGuards = func(q *verify.Queries, ctx context.Context) ([]verify.MissingGuardsRow, error) {
+func missingGuards(q *verify.Queries, ctx context.Context) ([]verify.MissingGuardsRow, error) {
 	return q.MissingGuards(ctx, guards)
 }
 
@@ -83,15 +88,15 @@ var missingGuards = func(q *verify.Queries, ctx context.Context) ([]verify.Missi
 func Verify(ctx context.Context, db *postgres.DB) ([]Check, error) {
 	checks := make([]Check, len(invariants))
 	return checks, db.Snapshot(ctx, func(tx *postgres.Tx) error {
-		if err := verify.New(tx).PlanForWholeTables(ctx); err != nil {
+		if err := verify.New(tx).AllowLargeSorts(ctx); err != nil {
 			return err
 		}
 		for i, invariant := range invariants {
-			breaches, err := invariant.find(verify.New(tx), ctx)
+			breaches, err := invariant.Breaches(ctx, tx)
 			if err != nil {
-				return fmt.Errorf("check that %s: %w", invariant.name, err)
+				return fmt.Errorf("check that %s: %w", invariant.Name, err)
 			}
-			checks[i] = Check{Invariant: invariant.name, Breaches: breaches}
+			checks[i] = Check{Invariant: invariant.Name, Breaches: breaches}
 		}
 		return nil
 	})

@@ -1,6 +1,7 @@
 package tabular
 
 import (
+	"archive/zip"
 	"fmt"
 	"io"
 	"strconv"
@@ -155,7 +156,9 @@ func (e *xlsxEncoder) finish(notes []string) error {
 	if err := e.stream.Flush(); err != nil {
 		return err
 	}
-	return e.file.Write(e.out)
+	// Left to itself, excelize gathers the whole archive in memory first.
+	e.file.SetZipWriter(func(io.Writer) excelize.ZipWriter { return zip.NewWriter(e.out) })
+	return e.file.Write(io.Discard)
 }
 
 // Close removes the temporary files of sheets too large for memory.

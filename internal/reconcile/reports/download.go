@@ -4,7 +4,6 @@ import (
 	"log/slog"
 	"mime"
 	"net/http"
-	"slices"
 	"time"
 
 	"github.com/holdfast/holdfast/internal/platform/tabular"
@@ -38,20 +37,13 @@ type download struct {
 	begun    bool
 }
 
-func (d *download) Write(data []byte) (written int, err error) {
+func (d *download) Write(data []byte) (int, error) {
 	if !d.begun {
 		d.begun = true
 		header := d.response.Header()
 		header.Set("Content-Type", d.format.ContentType())
 		header.Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": d.name + d.format.Extension()}))
 	}
-	// A workbook comes in one piece, too large for one deadline.
-	for piece := range slices.Chunk(data, 64<<10) {
-		_ = d.control.SetWriteDeadline(time.Now().Add(stallLimit))
-		n, err := d.response.Write(piece)
-		if written += n; err != nil {
-			return written, err
-		}
-	}
-	return written, nil
+	_ = d.control.SetWriteDeadline(time.Now().Add(stallLimit))
+	return d.response.Write(data)
 }

@@ -9,6 +9,15 @@ import (
 	"context"
 )
 
+const allowLargeSorts = `-- name: AllowLargeSorts :exec
+SET LOCAL work_mem = '64MB'
+`
+
+func (q *Queries) AllowLargeSorts(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, allowLargeSorts)
+	return err
+}
+
 const brokenChains = `-- name: BrokenChains :many
 SELECT ('txn_' || id)::text AS subject,
        CASE WHEN posted_at < earlier THEN 'it is dated before the transaction that it follows'
@@ -16,7 +25,7 @@ SELECT ('txn_' || id)::text AS subject,
        END::text AS problem
 FROM (SELECT id, amount, balance, posted_at, coalesce(lag(balance) OVER wallet, 0) AS before, lag(posted_at) OVER wallet AS earlier
       FROM ledger_transactions WINDOW wallet AS (PARTITION BY customer_id ORDER BY id)) t
-WHERE before + amount <> balance OR posted_at < earlier LIMIT 100
+WHERE before + amount <> balance OR posted_at < earlier ORDER BY 1 LIMIT 100
 `
 
 type BrokenChainsRow struct {
@@ -57,14 +66,23 @@ FROM (
     FROM (SELECT id AS subject, sku AS target FROM orders UNION ALL SELECT id, sku FROM services) r
     WHERE NOT EXISTS (SELECT FROM products p WHERE p.sku = r.target)
     UNION ALL
-    SELECT d.id, d.service_id FROM discrepancies d
-    WHERE d.service_id IS NOT NULL AND NOT EXISTS (SELECT FROM services s WHERE s.id = d.service_id)
-    UNION ALL
     SELECT d.id, d.customer_id FROM discrepancies d
     WHERE d.customer_id IS NOT NULL AND NOT EXISTS (SELECT FROM customers c WHERE c.id = d.customer_id)
     UNION ALL
+    SELECT i.external_id, i.made FROM imported_rows i
+    WHERE NOT EXISTS (SELECT FROM customers c WHERE c.id = i.made) AND NOT EXISTS (SELECT FROM services s WHERE s.id = i.made)
+    UNION ALL
+    SELECT 'statement line ' || l.id, 'txn_' || l.transaction_id FROM statement_lines l
+    WHERE l.transaction_id IS NOT NULL AND NOT EXISTS (SELECT FROM ledger_transactions t WHERE t.id = l.transaction_id)
+    UNION ALL
+    SELECT r.subject, r.target
+    FROM (SELECT id AS subject, service_id AS target FROM discrepancies WHERE service_id IS NOT NULL
+          UNION ALL SELECT id, service_id FROM messages WHERE service_id IS NOT NULL
+          UNION ALL SELECT 'domain settings', service_id FROM domain_settings) r
+    WHERE NOT EXISTS (SELECT FROM services s WHERE s.id = r.target)
+    UNION ALL
     SELECT k.key, k.client_id FROM idempotency_keys k WHERE NOT EXISTS (SELECT FROM clients c WHERE c.id = k.client_id)) x
-LIMIT 100
+ORDER BY 1 LIMIT 100
 `
 
 type DanglingReferencesRow struct {
@@ -136,7 +154,7 @@ FROM (SELECT against, customer_id, CASE kind WHEN 'refund' THEN 'charge' ELSE 'c
 LEFT JOIN ledger_transactions t ON t.reference = u.against AND t.kind = u.kind AND t.customer_id = u.customer_id
 WHERE u.kind = $1::text
   AND (t.id IS NULL OR t.amount + u.amount NOT BETWEEN SYMMETRIC 0 AND t.amount OR t.tax + u.tax NOT BETWEEN SYMMETRIC 0 AND t.tax)
-LIMIT 100
+ORDER BY 1 LIMIT 100
 `
 
 type OverdrawnOriginalsRow struct {
@@ -168,7 +186,7 @@ const periodsPaidTwice = `-- name: PeriodsPaidTwice :many
 SELECT id::text AS subject, format('it pays for %s from %s, which was paid through %s already', service_id, period_start, paid)::text AS problem
 FROM (SELECT id, service_id, period_start, lag(period_end) OVER (PARTITION BY service_id ORDER BY period_start, id) AS paid FROM orders
       WHERE action IN ('purchase', 'transfer', 'renew') AND (state = 'fulfilled' OR late = 'charged')) o
-WHERE period_start < paid LIMIT 100
+WHERE period_start < paid ORDER BY 1 LIMIT 100
 `
 
 type PeriodsPaidTwiceRow struct {
@@ -196,20 +214,9 @@ func (q *Queries) PeriodsPaidTwice(ctx context.Context) ([]PeriodsPaidTwiceRow, 
 	return items, nil
 }
 
-const planForWholeTables = `-- name: PlanForWholeTables :exec
-SELECT set_config('enable_nestloop', 'off', true), set_config('enable_indexscan', 'off', true), set_config('work_mem', '64MB', true)
-`
-
-// The checks read whole tables and expect to find nothing, but their LIMIT makes
-// a row-by-row plan look cheap.
-func (q *Queries) PlanForWholeTables(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, planForWholeTables)
-	return err
-}
-
 const postingsIntoClosedPeriods = `-- name: PostingsIntoClosedPeriods :many
 SELECT DISTINCT ('txn_' || t.id)::text AS subject, format('it is dated %s, in a period that had been closed', t.posted_at)::text AS problem
-FROM closings c JOIN ledger_transactions t ON t.id > c.last_transaction AND t.posted_at < c.closed_through LIMIT 100
+FROM closings c JOIN ledger_transactions t ON t.id > c.last_transaction AND t.posted_at < c.closed_through ORDER BY 1 LIMIT 100
 `
 
 type PostingsIntoClosedPeriodsRow struct {
@@ -240,7 +247,7 @@ func (q *Queries) PostingsIntoClosedPeriods(ctx context.Context) ([]PostingsInto
 const strayHolds = `-- name: StrayHolds :many
 SELECT h.reference::text AS subject, format('%s is held of %s for nothing on record', h.amount, h.customer_id)::text AS problem
 FROM holds h
-WHERE NOT EXISTS (SELECT FROM orders o WHERE o.id = h.reference AND o.customer_id = h.customer_id) LIMIT 100
+WHERE NOT EXISTS (SELECT FROM orders o WHERE o.id = h.reference AND o.customer_id = h.customer_id) ORDER BY 1 LIMIT 100
 `
 
 type StrayHoldsRow struct {
@@ -270,7 +277,7 @@ func (q *Queries) StrayHolds(ctx context.Context) ([]StrayHoldsRow, error) {
 
 const strayKeys = `-- name: StrayKeys :many
 SELECT k.key::text AS subject, format('it answers with %s, which does not exist', k.order_id)::text AS problem
-FROM idempotency_keys k WHERE k.order_id IS NOT NULL AND NOT EXISTS (SELECT FROM orders o WHERE o.id = k.order_id) LIMIT 100
+FROM idempotency_keys k WHERE k.order_id IS NOT NULL AND NOT EXISTS (SELECT FROM orders o WHERE o.id = k.order_id) ORDER BY 1 LIMIT 100
 `
 
 type StrayKeysRow struct {
@@ -301,7 +308,7 @@ func (q *Queries) StrayKeys(ctx context.Context) ([]StrayKeysRow, error) {
 const unbalancedTransactions = `-- name: UnbalancedTransactions :many
 
 SELECT ('txn_' || transaction_id)::text AS subject, format('its %s entries sum to %s', currency, sum(amount))::text AS problem
-FROM ledger_entries GROUP BY transaction_id, currency HAVING sum(amount) <> 0 LIMIT 100
+FROM ledger_entries GROUP BY transaction_id, currency HAVING sum(amount) <> 0 ORDER BY 1 LIMIT 100
 `
 
 type UnbalancedTransactionsRow struct {
@@ -309,7 +316,8 @@ type UnbalancedTransactionsRow struct {
 	Problem string
 }
 
-// Each query returns the rows that break one invariant.
+// Each query returns the rows that break one invariant. With a LIMIT and no
+// ORDER BY, the planner would expect to stop early and go row by row.
 func (q *Queries) UnbalancedTransactions(ctx context.Context) ([]UnbalancedTransactionsRow, error) {
 	rows, err := q.db.Query(ctx, unbalancedTransactions)
 	if err != nil {
@@ -331,12 +339,14 @@ func (q *Queries) UnbalancedTransactions(ctx context.Context) ([]UnbalancedTrans
 }
 
 const unboughtServices = `-- name: UnboughtServices :many
-SELECT s.id::text AS subject, format('%s was acquired by %s orders', s.name, coalesce(a.orders, 0))::text AS problem
+SELECT s.id::text AS subject,
+       format('%s was acquired by %s orders and %s', s.name, coalesce(a.orders, 0), CASE WHEN i.made IS NULL THEN 'no import' ELSE 'an import' END)::text AS problem
 FROM services s
 LEFT JOIN (SELECT service_id, count(*) AS orders FROM orders
            WHERE action IN ('purchase', 'transfer') AND (state = 'fulfilled' OR late IN ('charged', 'written_off'))
            GROUP BY service_id) a ON a.service_id = s.id
-WHERE a.orders > 1 LIMIT 100
+LEFT JOIN imported_rows i ON i.sort = 'services' AND i.made = s.id
+WHERE coalesce(a.orders, 0) <> CASE WHEN i.made IS NULL THEN 1 ELSE 0 END ORDER BY 1 LIMIT 100
 `
 
 type UnboughtServicesRow struct {
@@ -372,7 +382,7 @@ const unexplainedOutcomes = `-- name: UnexplainedOutcomes :many
 UNION ALL
 (SELECT o.id, 'it was carried out after it had failed, and no discrepancy says so' FROM orders o
  WHERE o.state = 'failed' AND o.late = 'undecided' AND NOT EXISTS (SELECT FROM discrepancies d WHERE d.order_id = o.id))
-LIMIT 100
+ORDER BY 1 LIMIT 100
 `
 
 type UnexplainedOutcomesRow struct {
@@ -404,7 +414,7 @@ const wrongBalances = `-- name: WrongBalances :many
 SELECT w.customer_id::text AS subject, format('its balance is %s, but its ledger sums to %s', w.balance, coalesce(l.total, 0))::text AS problem
 FROM wallets w
 LEFT JOIN (SELECT customer_id, sum(amount) AS total FROM ledger_transactions GROUP BY customer_id) l ON l.customer_id = w.customer_id
-WHERE w.balance <> coalesce(l.total, 0) LIMIT 100
+WHERE w.balance <> coalesce(l.total, 0) ORDER BY 1 LIMIT 100
 `
 
 type WrongBalancesRow struct {
@@ -446,7 +456,7 @@ FULL JOIN (
            string_agg(currency, '') FILTER (WHERE account IN ('wallet', 'tax')) AS currencies
     FROM ledger_entries GROUP BY transaction_id) e ON e.transaction_id = t.id
 WHERE t.id IS NULL OR e.transaction_id IS NULL OR e.wallet <> t.amount OR e.tax <> -t.tax OR replace(e.currencies, t.currency, '') <> ''
-LIMIT 100
+ORDER BY 1 LIMIT 100
 `
 
 type WrongEntriesRow struct {
@@ -478,7 +488,7 @@ const wrongHeld = `-- name: WrongHeld :many
 SELECT w.customer_id::text AS subject, format('it holds %s, but its open holds sum to %s', w.held, coalesce(h.total, 0))::text AS problem
 FROM wallets w
 LEFT JOIN (SELECT customer_id, sum(amount) AS total FROM holds WHERE state = 'open' GROUP BY customer_id) h ON h.customer_id = w.customer_id
-WHERE w.held <> coalesce(h.total, 0) LIMIT 100
+WHERE w.held <> coalesce(h.total, 0) ORDER BY 1 LIMIT 100
 `
 
 type WrongHeldRow struct {
@@ -518,7 +528,7 @@ WHERE coalesce(h.amount, 0) <> o.net + o.tax
    OR h.state <> CASE WHEN o.finished_at IS NULL THEN 'open' WHEN o.state = 'fulfilled' THEN 'captured' ELSE 'released' END
    OR coalesce(-t.amount, 0) <> CASE WHEN o.state = 'fulfilled' OR o.late = 'charged' THEN o.net + o.tax ELSE 0 END
    OR t.tax <> -o.tax OR t.customer_id <> o.customer_id
-LIMIT 100
+ORDER BY 1 LIMIT 100
 `
 
 type WrongOrderMoneyRow struct {
@@ -554,7 +564,7 @@ FROM (SELECT id AS subject, id AS customer_id, currency FROM customers
       UNION ALL SELECT id, customer_id, currency FROM services
       UNION ALL SELECT 'txn_' || id, customer_id, currency FROM ledger_transactions) x
 LEFT JOIN wallets w ON w.customer_id = x.customer_id
-WHERE w.currency IS DISTINCT FROM x.currency LIMIT 100
+WHERE w.currency IS DISTINCT FROM x.currency ORDER BY 1 LIMIT 100
 `
 
 type WrongOwnersRow struct {
@@ -588,7 +598,9 @@ FROM services s
 JOIN (SELECT service_id, max(period_end) FILTER (WHERE late <> 'written_off') AS paid, max(period_end) AS given FROM orders
       WHERE action IN ('purchase', 'transfer', 'renew') AND (state = 'fulfilled' OR late IN ('charged', 'written_off'))
       GROUP BY service_id) p ON p.service_id = s.id
-WHERE s.paid_through < p.paid OR s.paid_through > p.given LIMIT 100
+WHERE s.paid_through < p.paid
+   OR s.paid_through > p.given AND NOT EXISTS (SELECT FROM audit_log a WHERE a.subject = s.id AND a.action = 'service.lift_hold')
+ORDER BY 1 LIMIT 100
 `
 
 type WrongPaidThroughRow struct {
@@ -596,7 +608,8 @@ type WrongPaidThroughRow struct {
 	Problem string
 }
 
-// A renewal that was written off counts only if it could still be delivered.
+// A renewal that was written off counts only if it could still be delivered. An
+// operator who lifts a billing hold may forgive some days.
 func (q *Queries) WrongPaidThrough(ctx context.Context) ([]WrongPaidThroughRow, error) {
 	rows, err := q.db.Query(ctx, wrongPaidThrough)
 	if err != nil {
@@ -625,7 +638,7 @@ SELECT o.id::text AS subject,
 FROM orders o
 LEFT JOIN services s ON s.id = o.service_id
 WHERE (o.service_id IS NOT NULL OR o.state = 'fulfilled' OR o.late = 'charged')
-  AND (s.id IS NULL OR (s.customer_id, s.kind, s.name) <> (o.customer_id, o.kind, o.name)) LIMIT 100
+  AND (s.id IS NULL OR (s.customer_id, s.kind, s.name) <> (o.customer_id, o.kind, o.name)) ORDER BY 1 LIMIT 100
 `
 
 type WrongServicesRow struct {

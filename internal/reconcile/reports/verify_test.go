@@ -1,0 +1,115 @@
+package reports_test
+
+import (
+	"maps"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/holdfast/holdfast/bench/seed"
+	"github.com/holdfast/holdfast/internal/app/apptest"
+	"github.com/holdfast/holdfast/internal/platform/postgres/pgtest"
+	"github.com/holdfast/holdfast/internal/reconcile"
+)
+
+const (
+	aPurchase = `(SELECT min(id) FROM orders WHERE state = 'fulfilled' AND kind = 'domain')`
+	aRenewal  = `(SELECT max(id) FROM orders WHERE action = 'renew')`
+	itsDomain = `(SELECT service_id FROM orders WHERE id = ` + aPurchase + `)`
+	itsDebit  = `(SELECT id FROM ledger_transactions WHERE reference = ` + aPurchase + `)`
+
+	undoing = `INSERT INTO ledger_transactions (customer_id, kind, reference, against, description, currency, amount, tax, balance, posted_at) `
+)
+
+// corruptions has, for each invariant, ways to break it.
+var corruptions = map[string][]string{
+	"every ledger transaction sums to zero in each currency": {
+		`UPDATE ledger_entries SET amount = amount + 0.01 WHERE account = 'revenue' AND transaction_id = ` + itsDebit,
+	},
+	"each wallet's balance is the sum of its ledger":         {`UPDATE wallets SET balance = balance + 0.01`},
+	"each wallet's held amount is the sum of its open holds": {`UPDATE wallets SET held = 0`},
+	"each order's hold and debit follow from its state": {
+		`UPDATE holds SET state = 'released' WHERE reference = ` + aPurchase,
+		`UPDATE orders SET net = net - 1, tax = tax + 1 WHERE id = ` + aPurchase,
+		`DELETE FROM ledger_transactions WHERE id = ` + itsDebit,
+	},
+	"each ledger transaction's entries agree with it": {
+		`UPDATE ledger_entries SET amount = amount * 2 WHERE transaction_id = ` + itsDebit,
+		`UPDATE ledger_entries SET currency = 'CHF' WHERE transaction_id = ` + itsDebit,
+		`DELETE FROM ledger_entries WHERE transaction_id = ` + itsDebit,
+		`INSERT INTO ledger_entries VALUES (-1, 'cash', 'EUR', 1), (-1, 'revenue', 'EUR', -1)`,
+	},
+	"each running balance follows from the one before": {
+		`UPDATE ledger_transactions SET balance = balance + 0.01 WHERE id = ` + itsDebit,
+		`UPDATE ledger_transactions SET posted_at = '2000-01-01' WHERE id = ` + itsDebit,
+	},
+	"all of a customer's money is in their wallet's currency": {
+		`UPDATE services SET currency = 'CHF'`,
+		`UPDATE orders SET customer_id = 'cus_gone' WHERE id = ` + aPurchase,
+	},
+	"every hold is for something": {`UPDATE holds SET reference = 'ord_gone' WHERE reference = ` + aPurchase},
+	"refunds never exceed their charge": {
+		undoing + `SELECT customer_id, 'refund', 'r', reference, '', currency, 0.01 - amount, -tax, 0, now() FROM ledger_transactions WHERE id = ` + itsDebit,
+		undoing + `SELECT customer_id, 'refund', 'r', '', '', currency, 1, 0, 0, now() FROM ledger_transactions WHERE id = ` + itsDebit,
+	},
+	"reversals and payouts never exceed their credit": {
+		undoing + `SELECT customer_id, k, k, reference, '', currency, -amount, 0, 0, now() FROM ledger_transactions, unnest('{chargeback,payout}'::text[]) k WHERE id = 1`,
+		undoing + `SELECT customer_id, 'reinstatement', 'r', reference, '', currency, 1, 0, 0, now() FROM ledger_transactions WHERE id = 1`,
+	},
+	"each fulfilled order has its service": {
+		`DELETE FROM services WHERE id = ` + itsDomain,
+		`UPDATE services SET name = 'other.com' WHERE id = ` + itsDomain,
+	},
+	"each service was acquired once, or imported": {
+		`DELETE FROM orders WHERE id = ` + aPurchase,
+		`UPDATE orders SET action = 'purchase' WHERE id = ` + aRenewal,
+	},
+	"each service's paid_through follows from its orders": {
+		`UPDATE services SET paid_through = paid_through + 1 WHERE id = ` + itsDomain,
+		`UPDATE services SET paid_through = paid_through - 1 WHERE id = ` + itsDomain,
+	},
+	"no period is paid for twice": {`UPDATE orders SET period_start = period_start - 1 WHERE id = ` + aRenewal},
+	"each order's outcome has its evidence on record": {
+		`DELETE FROM order_steps WHERE kind = 'reply' AND order_id = ` + aPurchase,
+		`UPDATE orders SET late = 'undecided' WHERE state = 'failed'`,
+	},
+	"idempotency keys answer with real orders": {`UPDATE idempotency_keys SET order_id = 'ord_gone' WHERE order_id = ` + aPurchase},
+	"every reference leads to a row": {
+		`UPDATE discrepancies SET order_id = 'ord_gone'`,
+		`UPDATE discrepancies SET service_id = 'svc_gone'`,
+		`UPDATE services SET sku = 'gone'`,
+		`DELETE FROM clients`,
+	},
+	"nothing was posted into a closed period": {`INSERT INTO closings VALUES (now(), now(), 'test', 5)`},
+	"the database's guards are in place": {
+		`ALTER TABLE ledger_entries DISABLE TRIGGER append_only`,
+		`DROP TRIGGER open_period ON ledger_transactions`,
+		`DROP INDEX orders_one_open`,
+	},
+}
+
+func TestEachCheckFindsItsCorruption(t *testing.T) {
+	t.Parallel()
+	ctx, db := t.Context(), pgtest.Open(t)
+	require.NoError(t, seed.Fill(ctx, db, seed.Size{Orders: 100, Customers: 5}))
+	apptest.RequireInvariants(t, db)
+
+	var names []string
+	for _, invariant := range reconcile.Invariants() {
+		names = append(names, invariant.Name)
+		for _, corruption := range corruptions[invariant.Name] {
+			tx, err := db.Begin(ctx)
+			require.NoError(t, err)
+			defer tx.Rollback(ctx) //nolint:errcheck // for a failed test; each round rolls back below
+			// A replica's session fires no triggers.
+			_, err = tx.Exec(ctx, `SET LOCAL session_replication_role = replica; `+corruption)
+			require.NoError(t, err, corruption)
+			breaches, err := invariant.Breaches(ctx, tx)
+			require.NoError(t, err)
+			require.NotEmpty(t, breaches, "%s: %s", invariant.Name, corruption)
+			require.NoError(t, tx.Rollback(ctx))
+		}
+	}
+	require.ElementsMatch(t, names, slices.Collect(maps.Keys(corruptions)), "each invariant needs a corruption")
+}

@@ -219,7 +219,7 @@ func TestAnImportedLicenceHasItsOwnPriceAndNothingToCredit(t *testing.T) {
 	t.Parallel()
 	l := startLicence(t, licenceOptions{})
 	l.alter("paid_through = '2027-06-01', price = 3.10") // no order paid for May
-	defer l.alter("paid_through = '2027-05-01'")        // which `api verify` would find
+	defer l.alter("paid_through = '2027-05-01'")         // which `api verify` would find
 	l.MoveTo("2027-05-02")
 	l.set(10, 11).Has("net", "3.00")
 	l.preview("5").Has("credit", "3.00")

@@ -34,11 +34,18 @@ func (c reportCommand) Run(ctx context.Context, g *Globals) error {
 	if err != nil {
 		return err
 	}
-	db, err := g.open(ctx)
+	settings, err := g.settings()
 	if err != nil {
 		return err
 	}
-	library := app.Reports(db)
+	db, err := g.openWith(ctx, settings)
+	if err != nil {
+		return err
+	}
+	library, err := app.Reports(db, settings)
+	if err != nil {
+		return err
+	}
 	if c.Name == "" {
 		listReports(library)
 		return nil

@@ -69,7 +69,7 @@ func New(ctx context.Context, db *postgres.DB, settings Settings, key secrets.Ke
 	a.Orders = orders.New(orders.Options{DB: db, Box: a.Box, Suppliers: a.Suppliers, Interval: settings.Reconcile.Interval, Log: log})
 	a.Renewals = &renewals.Renewer{Settings: settings.Renewals, Orders: a.Orders}
 
-	a.Reports = Reports(db)
+	a.Reports = library(db, a.Renewals)
 
 	a.Inbox = &messages.Inbox{DB: db, Box: a.Box, Suppliers: a.Suppliers}
 	a.Receiver = &webhooks.Receiver{DB: db, Sources: map[string]webhooks.Source{}}

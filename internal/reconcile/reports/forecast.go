@@ -21,7 +21,8 @@ const (
 	supplierLine = "supplier"
 )
 
-func forecast(renewer *renewals.Renewer) Report {
+// Forecast returns the report of what a renewer will do.
+func Forecast(renewer *renewals.Renewer) Report {
 	return Report{
 		Name:        "forecast",
 		Description: "The automatic renewals that fall due, the customers who cannot pay for theirs, and the balance that each supplier needs against what is there.",

@@ -83,8 +83,8 @@ func (w world) adopt(customer, sku, paidThrough, hold string, names ...string) (
 		ids = append(ids, string(all[len(all)-1].ID))
 	}
 	require.NoError(w.T, w.DB.Tx(w.T.Context(), func(tx *postgres.Tx) error { return services.Insert(w.T.Context(), tx, all) }))
-	_, err = w.DB.Exec(w.T.Context(), `INSERT INTO imported_rows (sort, external_id, made, facts, imported_at)
-		SELECT 'services', id, id, '{}', now() FROM unnest($1::text[]) id`, ids)
+	_, err = w.DB.Exec(w.T.Context(), `INSERT INTO imported_rows (sort, external_id, bare_id, made, facts, imported_at)
+		SELECT 'services', id, id, id, '{}', now() FROM unnest($1::text[]) id`, ids)
 	require.NoError(w.T, err)
 	return ids
 }

@@ -247,7 +247,7 @@ func (q *Queries) PostingsIntoClosedPeriods(ctx context.Context) ([]PostingsInto
 const strayHolds = `-- name: StrayHolds :many
 SELECT h.reference::text AS subject, format('%s is held of %s for nothing on record', h.amount, h.customer_id)::text AS problem
 FROM holds h
-WHERE NOT EXISTS (SELECT FROM orders o WHERE o.id = h.reference AND o.customer_id = h.customer_id) ORDER BY 1 LIMIT 100
+WHERE starts_with(h.reference, 'ord_') AND NOT EXISTS (SELECT FROM orders o WHERE o.id = h.reference AND o.customer_id = h.customer_id) ORDER BY 1 LIMIT 100
 `
 
 type StrayHoldsRow struct {

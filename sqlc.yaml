@@ -60,6 +60,7 @@ sql:
   - { <<: *owner, queries: db/queries/closing.sql, gen: { go: { <<: *go, out: internal/reconcile/closing/internal/store } } }
   - { <<: *owner, queries: db/queries/probes.sql, gen: { go: { <<: *go, out: internal/reconcile/probes/internal/store } } }
   - { <<: *owner, queries: db/queries/importer.sql, gen: { go: { <<: *go, out: internal/importer/internal/store } } }
+  - { <<: *owner, queries: db/queries/payments.sql, gen: { go: { <<: *go, out: internal/payments/internal/store } } }
   - { <<: *owner, queries: db/queries/jobs.sql, gen: { go: { <<: *go, out: internal/platform/jobs/internal/store } } }
   - { <<: *owner, queries: db/queries/webhooks.sql, gen: { go: { <<: *go, out: internal/webhooks/internal/store } } }
   - { <<: *owner, queries: db/queries/verify.sql, gen: { go: { <<: *go, package: verify, out: internal/reconcile/internal/verify } } }

@@ -141,7 +141,7 @@ const (
 	SecondChargeback Kind = "second_chargeback" // the withdrawal's, which may be the first one's too
 	Reinstatement    Kind = "reinstatement"     // the return's
 	Void             Kind = "void"              // the cancellation's: the payment was never collected
-	Fee              Kind = "fee"               // the movement's; negative if it was given back
+	Fee              Kind = "fee"               // that of the fact it was charged on; negative if it was given back
 	Warning          Kind = "warning"           // the gateway's choice; Note says what a person should know
 	SavedMethod      Kind = "saved_method"      // what a later Request's Method should be
 )
@@ -174,7 +174,7 @@ type Notice struct {
 // Movement is money that moved at a gateway. Kind and ID together identify it,
 // and are those of the fact that we record for it.
 type Movement struct {
-	Kind    Kind // Payment, Refunded, RefundFailure, Chargeback, SecondChargeback, Reinstatement, or Fee for one that stands alone
+	Kind    Kind // Payment, Refunded, RefundFailure, Chargeback, SecondChargeback, Reinstatement, Void, or Fee for one that stands alone
 	ID      string
 	Payment string
 	Gross   money.Money // in the payment's currency; negative when it left the reseller

@@ -66,7 +66,7 @@ func (g *gateway) facts(ctx context.Context, intent *sdk.PaymentIntent) ([]payme
 		facts = append(facts, payments.Fact{Kind: payments.SavedMethod, ID: savedMethod(intent), Payment: intent.ID})
 	}
 	if intent.LatestCharge != nil {
-		facts = append(facts, feeFacts(intent.ID, intent.LatestCharge.BalanceTransaction)...)
+		facts = append(facts, feeFacts(intent.ID, intent.ID, intent.LatestCharge.BalanceTransaction)...)
 	}
 
 	all := sdk.ListParams{Limit: new(pageSize)}
@@ -86,11 +86,11 @@ func (g *gateway) facts(ctx context.Context, intent *sdk.PaymentIntent) ([]payme
 	return facts, nil
 }
 
-func feeFacts(payment string, entry *sdk.BalanceTransaction) []payments.Fact {
+func feeFacts(payment, movement string, entry *sdk.BalanceTransaction) []payments.Fact {
 	if entry == nil || entry.Fee == 0 { // it may be missing until charge.updated
 		return nil
 	}
-	return []payments.Fact{{Kind: payments.Fee, ID: entry.ID, Payment: payment, Amount: digits.Money(entry.Fee, string(entry.Currency))}}
+	return []payments.Fact{{Kind: payments.Fee, ID: movement, Payment: payment, Amount: digits.Money(entry.Fee, string(entry.Currency))}}
 }
 
 func refundFacts(payment string, refund *sdk.Refund) []payments.Fact {
@@ -109,7 +109,7 @@ func refundFacts(payment string, refund *sdk.Refund) []payments.Fact {
 	case refund.Status != sdk.RefundStatusSucceeded && fact.Reference != "":
 		return nil // ours is held meanwhile; one from the dashboard is not, so it counts at once
 	}
-	return append(feeFacts(payment, refund.BalanceTransaction), fact)
+	return append(feeFacts(payment, refund.ID, refund.BalanceTransaction), fact)
 }
 
 // disputeFacts follows the money and not the status: an inquiry withdraws
@@ -120,7 +120,7 @@ func disputeFacts(payment string, dispute *sdk.Dispute) []payments.Fact {
 		facts = append(facts, payments.Fact{Kind: payments.Warning, ID: dispute.ID, Payment: payment, Note: "the payer's bank has opened an inquiry"})
 	}
 	for _, entry := range dispute.BalanceTransactions {
-		facts = append(facts, feeFacts(payment, entry)...)
+		facts = append(facts, feeFacts(payment, entry.ID, entry)...)
 		kind, gross := payments.Reinstatement, gross(entry, dispute.Amount, dispute.Currency)
 		if gross.IsNegative() {
 			kind, gross = payments.Chargeback, gross.Neg()

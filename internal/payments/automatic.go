@@ -91,7 +91,7 @@ func (e *Engine) shortfall(ctx context.Context, tx *postgres.Tx, rule store.Auto
 	}
 	wanted := rule.Threshold.Decimal
 	if rule.DaysAhead > 0 {
-		coming, err := e.Renewals(ctx, tx, rule.CustomerID, tx.Today().AddDays(rule.DaysAhead))
+		coming, err := e.Renewals(ctx, tx, rule.CustomerID, rule.DaysAhead)
 		if err != nil {
 			return decimal.Zero, err
 		}

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/holdfast/holdfast/internal/platform/clock"
 	"github.com/holdfast/holdfast/internal/platform/fault"
 	"github.com/holdfast/holdfast/internal/platform/id"
 	"github.com/holdfast/holdfast/internal/platform/money"
@@ -24,8 +23,8 @@ type Options struct {
 	Interval  time.Duration // the first pause before a re-read
 	Log       *slog.Logger
 	// Renewals returns what a customer's automatic renewals will take from the
-	// wallet up to a date, apart from what is held already.
-	Renewals func(ctx context.Context, tx *postgres.Tx, customer id.Customer, through clock.Date) (money.Money, error)
+	// wallet within some days, apart from what is held already.
+	Renewals func(ctx context.Context, tx *postgres.Tx, customer id.Customer, days int) (money.Money, error)
 }
 
 // Engine creates top-ups and advances them. Nothing in its memory matters.

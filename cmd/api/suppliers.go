@@ -13,7 +13,7 @@ import (
 )
 
 type suppliersCommand struct {
-	Check checkSuppliersCommand `cmd:"" help:"Try each supplier's credentials, with calls that change nothing."`
+	Check checkSuppliersCommand `cmd:"" help:"Try each supplier's and gateway's credentials, with calls that change nothing."`
 }
 
 type checkSuppliersCommand struct{}
@@ -27,14 +27,26 @@ func (checkSuppliersCommand) Run(ctx context.Context, g *Globals) error {
 	if err != nil {
 		return err
 	}
-	if len(suppliers) == 0 {
-		return errors.New("no supplier is configured: pass --config FILE with a [suppliers.NAME] table")
+	gateways, err := app.ConnectGateways(settings, clock.System{})
+	if err != nil {
+		return err
 	}
-	var failed int
-	for _, name := range slices.Sorted(maps.Keys(suppliers)) {
-		link := suppliers[name]
+	total := len(suppliers) + len(gateways)
+	if total == 0 {
+		return errors.New("no supplier is configured: pass --config FILE with a [suppliers.NAME] or [gateways.NAME] table")
+	}
+	if failed := probe(ctx, suppliers) + probe(ctx, gateways); failed > 0 {
+		return fmt.Errorf("%d of %d upstreams cannot be used", failed, total)
+	}
+	return nil
+}
+
+// probe prints a line for each upstream, and returns how many failed.
+func probe[A any](ctx context.Context, links map[string]upstream.Link[A]) (failed int) {
+	for _, name := range slices.Sorted(maps.Keys(links)) {
+		link := links[name]
 		err := upstream.ErrUnsupported
-		if prober, ok := link.Adapter.(upstream.Prober); ok {
+		if prober, ok := any(link.Adapter).(upstream.Prober); ok {
 			err = prober.Probe(ctx)
 		}
 		if err != nil {
@@ -44,8 +56,5 @@ func (checkSuppliersCommand) Run(ctx context.Context, g *Globals) error {
 		}
 		fmt.Printf("ok     %s (%s)\n", name, link.Settings.Type)
 	}
-	if failed > 0 {
-		return fmt.Errorf("%d of %d suppliers cannot be used", failed, len(suppliers))
-	}
-	return nil
+	return failed
 }

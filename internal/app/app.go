@@ -10,6 +10,7 @@ import (
 	"github.com/holdfast/holdfast/internal/events"
 	"github.com/holdfast/holdfast/internal/httpapi"
 	"github.com/holdfast/holdfast/internal/orders"
+	"github.com/holdfast/holdfast/internal/payments"
 	"github.com/holdfast/holdfast/internal/platform/postgres"
 	"github.com/holdfast/holdfast/internal/platform/secrets"
 	"github.com/holdfast/holdfast/internal/reconcile/inventory"
@@ -31,6 +32,9 @@ type App struct {
 	Suppliers upstream.Suppliers
 	Orders    *orders.Engine
 	Renewals  *renewals.Renewer
+
+	Gateways payments.Gateways
+	Payments *payments.Engine
 
 	Reports *reports.Library
 
@@ -56,6 +60,9 @@ func New(ctx context.Context, db *postgres.DB, settings Settings, key secrets.Ke
 	if a.Suppliers, err = ConnectSuppliers(settings, db.Clock); err != nil {
 		return nil, err
 	}
+	if a.Gateways, err = ConnectGateways(settings, db.Clock); err != nil {
+		return nil, err
+	}
 
 	if err := db.Stamp(ctx, mode); err != nil {
 		return nil, err
@@ -77,6 +84,7 @@ func New(ctx context.Context, db *postgres.DB, settings Settings, key secrets.Ke
 		a.Receiver.Sources[name] = webhooks.FromSupplier(link, a.Orders, a.Inbox)
 	}
 
+	a.wirePayments()
 	a.wireMatching()
 
 	return a, nil
@@ -89,6 +97,7 @@ func (a *App) API(stopping context.Context) http.Handler {
 
 		Orders:   a.Orders,
 		Renewals: a.Renewals,
+		Payments: a.Payments,
 
 		Reports: a.Reports,
 

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"time"
@@ -9,8 +10,12 @@ import (
 	"github.com/holdfast/holdfast/internal/payments/adyen"
 	"github.com/holdfast/holdfast/internal/payments/stripe"
 	"github.com/holdfast/holdfast/internal/platform/clock"
+	"github.com/holdfast/holdfast/internal/platform/id"
 	"github.com/holdfast/holdfast/internal/platform/jobs"
+	"github.com/holdfast/holdfast/internal/platform/money"
+	"github.com/holdfast/holdfast/internal/platform/postgres"
 	"github.com/holdfast/holdfast/internal/reconcile"
+	"github.com/holdfast/holdfast/internal/renewals"
 	"github.com/holdfast/holdfast/internal/sandbox"
 	"github.com/holdfast/holdfast/internal/upstream"
 	"github.com/holdfast/holdfast/internal/webhooks"
@@ -52,6 +57,16 @@ func (a *App) wirePayments() {
 	for name, link := range a.Gateways {
 		a.Receiver.Sources[name] = webhooks.FromGateway(link, a.Payments)
 	}
+}
+
+func (a *App) comingRenewals(ctx context.Context, tx *postgres.Tx, customer id.Customer, days int) (total money.Money, err error) {
+	for renewal, err := range a.Renewals.Upcoming(ctx, tx, renewals.Horizon{Customer: customer, Days: days}) {
+		if err != nil {
+			return total, err
+		}
+		total = total.Add(renewal.Total)
+	}
+	return total, nil
 }
 
 func (a *App) gatewayPollers() []reconcile.Poller {

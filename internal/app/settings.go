@@ -39,6 +39,7 @@ type Settings struct {
 	Events events.Settings `toml:"events"`
 
 	Suppliers map[string]upstream.Settings `toml:"suppliers"`
+	Gateways  map[string]upstream.Settings `toml:"gateways"`
 }
 
 // DatabaseSettings is the [database] table.

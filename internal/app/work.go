@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -14,7 +15,7 @@ import (
 
 // Pollers returns one poller for each upstream.
 func (a *App) Pollers() []reconcile.Poller {
-	var pollers []reconcile.Poller
+	pollers := a.gatewayPollers()
 	for name, queue := range a.Orders.Queues() {
 		pollers = append(pollers, reconcile.Poller{
 			Name: name, Queue: queue, Settings: a.Suppliers[name].Settings, Interval: a.Settings.Reconcile.Interval, Log: a.Log,
@@ -25,7 +26,7 @@ func (a *App) Pollers() []reconcile.Poller {
 
 // Jobs returns the scheduled work.
 func (a *App) Jobs() []jobs.Job {
-	return append(a.matchingJobs(), []jobs.Job{
+	return slices.Concat(a.matchingJobs(), a.paymentJobs(), []jobs.Job{
 		{Name: "prune_quotes", Every: time.Hour, Run: func(ctx context.Context) error { return catalog.PruneQuotes(ctx, a.DB) }},
 
 		{Name: "probe_suppliers", Every: probes.Interval, Run: func(ctx context.Context) error { return probes.Run(ctx, a.DB, a.Suppliers) }},
@@ -36,7 +37,7 @@ func (a *App) Jobs() []jobs.Job {
 		{Name: "prune_events", Every: time.Hour, Run: a.pruneEvents},
 
 		{Name: "prune_receipts", Every: time.Hour, Run: a.Receiver.Prune},
-	}...)
+	})
 }
 
 // Work runs everything in the background until ctx ends, and then lets the

@@ -123,6 +123,9 @@ func (d *demo) startSupplier(ctx context.Context) error {
 	}}}
 	maps.Insert(suppliers, maps.All(d.Settings.Suppliers))
 	d.Settings.Suppliers = suppliers
+	if len(d.Settings.Gateways) == 0 {
+		d.Settings.Gateways = map[string]upstream.Settings{"sandbox_pay": {Type: "sandbox"}}
+	}
 	return nil
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/holdfast/holdfast/internal/access"
 	"github.com/holdfast/holdfast/internal/events"
 	"github.com/holdfast/holdfast/internal/orders"
+	"github.com/holdfast/holdfast/internal/payments"
 	"github.com/holdfast/holdfast/internal/platform/fault"
 	"github.com/holdfast/holdfast/internal/platform/id"
 	"github.com/holdfast/holdfast/internal/platform/money"
@@ -41,6 +42,7 @@ type Options struct {
 
 	Orders   *orders.Engine
 	Renewals *renewals.Renewer
+	Payments *payments.Engine
 
 	Reports *reports.Library
 
@@ -77,11 +79,13 @@ func New(options Options) http.Handler {
 	notices := router.With(s.shed(max(options.Limits.InFlight/4, 1)))
 	notices.Post("/webhooks/{upstream}", s.receiveWebhook)
 	notices.Post("/webhooks/{upstream}/*", s.receiveWebhook)
+	s.payerRoutes(router.With(s.shed(max(options.Limits.InFlight/4, 1))))
 
 	s.api = humachi.New(router.With(s.shed(options.Limits.InFlight)), openAPIConfig())
 	for _, register := range []func(){
 		s.customerRoutes,
 		s.correctionRoutes,
+		s.topUpRoutes,
 		s.seatRoutes,
 		s.catalogRoutes,
 		s.orderRoutes,

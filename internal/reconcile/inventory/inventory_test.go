@@ -109,7 +109,11 @@ type paused struct {
 func (p paused) Resources(ctx context.Context) iter.Seq2[upstream.Resource, error] {
 	return func(yield func(upstream.Resource, error) bool) {
 		var listed []upstream.Resource
-		for resource := range p.Supplier.(upstream.Inventory).Resources(ctx) {
+		for resource, err := range p.Supplier.(upstream.Inventory).Resources(ctx) {
+			if err != nil {
+				yield(resource, err)
+				return
+			}
 			listed = append(listed, resource)
 		}
 		p.meanwhile()

@@ -40,7 +40,7 @@ func TestTheMonthEndIsExplainedToTheCent(t *testing.T) {
 	require.Equal(t, []string{
 		"EUR matched 9.00 9.00 0.00", "EUR amount_differs 8.00 9.50 1.50", "EUR duplicated 0.00 1.00 1.00",
 		"EUR unknown_to_us 0.00 4.00 4.00", "EUR not_billed 16.00 0.00 -16.00", "EUR total 33.00 23.50 -9.50",
-	}, s.summary("acme", "2027-03"))
+	}, s.summary("2027-03"))
 	require.Equal(t, []string{
 		"matched a.com 12.00 true", "matched c.com 12.00 true", "amount_differs b.com 12.00 true", "duplicated c.com  true",
 		"unknown_to_us x.com  false", "not_billed d.com 12.00 true", "not_billed e.com 12.00 true",
@@ -127,7 +127,7 @@ func TestTheAdaptersLinesAreUpdatedByIDAndFilesDoNotRepeatThem(t *testing.T) {
 	s.Post("/v1/statements/acme/fetch", nil).Want(200).Has("added", "1", "changed", "1")
 	s.wantOpen()
 	s.upload("2027-03-02,a.com,8.00", "2027-03-03,b.com,8.00", "2027-03-04,c.com,8.00").Want(200).Has("added", "0")
-	require.Equal(t, []string{"EUR matched 24.00 24.00 0.00", "EUR total 24.00 24.00 0.00"}, s.summary("acme", "2027-03"))
+	require.Equal(t, []string{"EUR matched 24.00 24.00 0.00", "EUR total 24.00 24.00 0.00"}, s.summary("2027-03"))
 }
 
 func TestALineForAnOpenOrderWaitsForIt(t *testing.T) {
@@ -184,12 +184,12 @@ func TestDailyTotalsAreComparedByTheMonth(t *testing.T) {
 	s.MoveTo("2027-04-05")
 	s.RunJob("match_acme")
 	s.wantOpen("amount_differs 1.00")
-	require.Equal(t, "EUR amount_differs 2.00 3.00 1.00", s.summary("acme", "2027-03")[0])
+	require.Equal(t, "EUR amount_differs 2.00 3.00 1.00", s.summary("2027-03")[0])
 
 	totals[0].Amount = euros("2.00")
 	s.RunJob("match_acme")
 	s.wantOpen()
-	require.Equal(t, "EUR matched 2.00 2.00 0.00", s.summary("acme", "2027-03")[0])
+	require.Equal(t, "EUR matched 2.00 2.00 0.00", s.summary("2027-03")[0])
 	s.upload("2027-03-02,a.com,1.00").WantProblem(422, "not_supported")
 }
 
@@ -234,7 +234,7 @@ func TestTheClassesAlwaysExplainTheDifference(t *testing.T) {
 					explained[cells[0]] = explained[cells[0]].Add(difference)
 					require.Equal(t, cells[2] == "matched", difference.IsZero(), row)
 				}
-				summary := s.summary("acme", period)
+				summary := s.summary(period)
 				for _, currency := range []string{"EUR", "USD"} {
 					our, their := ours[period+" "+currency], theirs[period+" "+currency]
 					require.Equal(t, their.Sub(our).StringFixed(2), explained[currency].StringFixed(2), "%s %s", period, currency)

@@ -64,9 +64,9 @@ func (s shop) lines(month string) []string {
 	return s.report("match?upstream=acme&month="+month, "class", "name", "difference")
 }
 
-func (s shop) summary(upstream, month string) []string {
+func (s shop) summary(month string) []string {
 	s.T.Helper()
-	return s.report("match-summary?upstream="+upstream+"&month="+month, "currency", "class", "ours", "theirs", "difference")
+	return s.report("match-summary?upstream=acme&month="+month, "currency", "class", "ours", "theirs", "difference")
 }
 
 // wantOpen requires the open discrepancies, each as its kind and the money at risk.

@@ -22,7 +22,7 @@ func TestAFileThatIsSavedAgainOrOverlapsAddsOnlyWhatIsNew(t *testing.T) {
 	s.upload(march[1:]...).Want(200).Has("added", "2")
 	s.Post("/v1/statements/acme", "\ufeffStatement\r\n\r\nCost;Domain;Currency;DATE\r\n4,00;X.com;eur;20.03.2027\r\n1,00;c.com;EUR;09.03.2027\r\n1,00;c.com;EUR;09.03.2027\r\n").
 		Want(200).Has("lines", "3", "added", "0")
-	require.Contains(t, s.summary("acme", "2027-03"), "EUR total 33.00 23.50 -9.50")
+	require.Contains(t, s.summary("2027-03"), "EUR total 33.00 23.50 -9.50")
 }
 
 func TestNothingIsStoredFromAFileWithErrors(t *testing.T) {
@@ -75,5 +75,5 @@ func TestAWithdrawnStatementLeavesNothingBehind(t *testing.T) {
 	withdraw(wrong).WantProblem(404, "not_found")
 	s.wantOpen()
 	s.upload(march...).Want(200).Has("added", "5")
-	require.Contains(t, s.summary("acme", "2027-03"), "EUR total 33.00 23.50 -9.50")
+	require.Contains(t, s.summary("2027-03"), "EUR total 33.00 23.50 -9.50")
 }

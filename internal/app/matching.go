@@ -13,6 +13,9 @@ func (a *App) wireMatching() {
 	for name, link := range a.Suppliers {
 		a.Matcher.Sources[name] = matching.Supplier(link.Adapter)
 	}
+	for name, link := range a.Gateways {
+		a.Matcher.Sources[name] = matching.Gateway(link)
+	}
 }
 
 func (a *App) matchingJobs() []jobs.Job {

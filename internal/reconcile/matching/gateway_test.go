@@ -2,7 +2,9 @@ package matching_test
 
 import (
 	"context"
+	"fmt"
 	"iter"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
@@ -12,9 +14,12 @@ import (
 
 	"github.com/holdfast/holdfast/internal/app/apptest"
 	"github.com/holdfast/holdfast/internal/payments"
+	"github.com/holdfast/holdfast/internal/platform/clock"
+	"github.com/holdfast/holdfast/internal/platform/config"
 	"github.com/holdfast/holdfast/internal/platform/id"
 	"github.com/holdfast/holdfast/internal/platform/postgres"
 	"github.com/holdfast/holdfast/internal/reconcile/matching"
+	"github.com/holdfast/holdfast/internal/sandbox"
 	"github.com/holdfast/holdfast/internal/upstream"
 	"github.com/holdfast/holdfast/internal/wallet"
 )
@@ -108,4 +113,33 @@ func TestAdyensReportIsReadInItsOwnTimeZone(t *testing.T) {
 	upload("?time_zone=America/Chicago", later).Want(200)
 	require.Equal(t, []string{"2027-04-09T14:00:00Z"}, s.report("match?upstream=adyen&month=2027-04", "stated_at"))
 	s.wantOpen("unknown_to_us 9.00", "not_billed 30.00")
+}
+
+func TestWhatATopUpPostsMatchesItsGatewaysOwnBooks(t *testing.T) {
+	t.Parallel()
+	wall := clock.NewFake(apptest.Start)
+	gateway := sandbox.NewGateway(wall)
+	server := httptest.NewServer(gateway)
+	t.Cleanup(server.Close)
+	s := newShop(t, apptest.Options{Clock: wall, Settings: config.Table{
+		"gateways": config.Table{"cards": config.Table{"type": "sandbox", "base_url": server.URL}},
+	}})
+	topUp := payments.TopUpID(s.Post("/v1/customers/"+s.customer+"/top-ups", apptest.JSON{"amount": "50.00", "currency": "EUR"}).Text("id"))
+	s.Settle()
+	require.NoError(t, gateway.Pay(topUp))
+	require.NoError(t, gateway.Refund(topUp, euros("10.00").Amount))
+	require.NoError(t, gateway.ChargeBack(topUp, euros("40.00").Amount))
+	s.Pass(time.Minute)
+	require.NoError(t, gateway.WinDispute(topUp, euros("40.00").Amount))
+	s.Pass(time.Minute)
+	s.WantWallet(s.customer, "1040.00", "0.00")
+
+	file := "date,name,reference,amount"
+	for _, fact := range gateway.Facts()[topUp] {
+		sign := map[payments.Kind]string{payments.Refunded: "-", payments.Chargeback: "-"}[fact.Kind]
+		file += fmt.Sprintf("\n2027-01-04,%s,%s,%s%s", fact.Payment, fact.ID, sign, fact.Amount)
+	}
+	s.Post("/v1/statements/cards", file).Want(200)
+	require.Equal(t, []string{"matched 4 40.00", "total 4 40.00"}, s.report("match-summary?upstream=cards", "class", "lines", "theirs"))
+	s.wantOpen()
 }

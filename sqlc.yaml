@@ -45,6 +45,7 @@ sql:
   - { <<: *owner, queries: db/queries/access.sql, gen: { go: { <<: *go, out: internal/access/internal/store } } }
   - { <<: *owner, queries: db/queries/idempotency.sql, gen: { go: { <<: *go, out: internal/idempotency/internal/store } } }
   - { <<: *owner, queries: db/queries/pauses.sql, gen: { go: { <<: *go, out: internal/pauses/internal/store } } }
+  - { <<: *owner, queries: db/queries/console.sql, gen: { go: { <<: *go, out: internal/console/internal/store } } }
   - { <<: *owner, queries: db/queries/customers.sql, gen: { go: { <<: *go, out: internal/customers/internal/store } } }
   - { <<: *owner, queries: db/queries/discrepancies.sql, gen: { go: { <<: *go, out: internal/discrepancies/internal/store } } }
   - { <<: *owner, queries: db/queries/events.sql, gen: { go: { <<: *go, out: internal/events/internal/store } } }

@@ -1,0 +1,53 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/holdfast/holdfast/internal/access"
+	"github.com/holdfast/holdfast/internal/console"
+	"github.com/holdfast/holdfast/internal/console/figures"
+	"github.com/holdfast/holdfast/internal/platform/jobs"
+)
+
+// DefaultConsoleListen is the private listener's address unless console_listen gives one.
+const DefaultConsoleListen = "127.0.0.1:8081"
+
+// ListenPrivate opens the private listener. If the address is only the default
+// and is taken, as by a second instance on this host, it warns and returns nil:
+// that must not stop orders.
+func (a *App) ListenPrivate(ctx context.Context) (net.Listener, error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", cmp.Or(a.Settings.ConsoleListen, DefaultConsoleListen))
+	switch {
+	case err == nil:
+		a.Log.Info("serving the console", "address", listener.Addr().String())
+		return listener, nil
+	case a.Settings.ConsoleListen == "":
+		a.Log.Warn("going on without the console; set console_listen to a free address", "error", err)
+		return nil, nil
+	default:
+		return nil, fmt.Errorf("console_listen: %w", err)
+	}
+}
+
+// Private returns the private listener's handler.
+func (a *App) Private() http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("/", console.New(console.Options{
+		DB: a.DB, Box: a.Box, Log: a.Log,
+		Orders: a.Orders, Reports: a.Reports, Matcher: a.Matcher, Jobs: a.Jobs(),
+	}))
+	return mux
+}
+
+func (a *App) consoleJobs() []jobs.Job {
+	return []jobs.Job{
+		{Name: "check_books", Every: time.Hour, Run: func(ctx context.Context) error { return figures.CheckBooks(ctx, a.DB) }},
+		{Name: "count_daily_figures", Every: time.Minute, Run: func(ctx context.Context) error { return figures.Count(ctx, a.DB) }},
+		{Name: "prune_sessions", Every: time.Hour, Run: func(ctx context.Context) error { return access.PruneSessions(ctx, a.DB) }},
+	}
+}

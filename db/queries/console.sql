@@ -97,6 +97,9 @@ FROM (SELECT o.progress FROM orders o
 -- name: StatementList :many
 SELECT * FROM statements WHERE @before::bigint = 0 OR id < @before ORDER BY id DESC LIMIT @row_limit::int;
 
+-- name: StatementGet :one
+SELECT * FROM statements WHERE id = @id;
+
 -- name: BookCheckSave :exec
 INSERT INTO book_checks (checked_at, checks) VALUES (@checked_at, @checks)
 ON CONFLICT (only_row) DO UPDATE SET checked_at = excluded.checked_at, checks = excluded.checks

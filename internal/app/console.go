@@ -39,7 +39,7 @@ func (a *App) Private() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("/", console.New(console.Options{
 		DB: a.DB, Box: a.Box, Log: a.Log,
-		Orders: a.Orders, Reports: a.Reports, Matcher: a.Matcher, Jobs: a.Jobs(),
+		Orders: a.Orders, Reports: a.Reports, Matcher: a.Matcher, Renewals: a.Renewals, Endpoints: a.Endpoints, Jobs: a.Jobs(),
 	}))
 	return mux
 }

@@ -19,6 +19,8 @@ import (
 
 	"github.com/holdfast/holdfast/internal/access"
 	"github.com/holdfast/holdfast/internal/orders"
+	"github.com/holdfast/holdfast/internal/events"
+	"github.com/holdfast/holdfast/internal/renewals"
 	"github.com/holdfast/holdfast/internal/platform/fault"
 	"github.com/holdfast/holdfast/internal/platform/jobs"
 	"github.com/holdfast/holdfast/internal/platform/page"
@@ -40,6 +42,8 @@ type Options struct {
 	Orders  *orders.Engine
 	Reports *reports.Library
 	Matcher *matching.Matcher
+	Renewals *renewals.Renewer
+	Endpoints *events.Endpoints
 	Jobs    []jobs.Job // what should be running
 }
 
@@ -69,10 +73,12 @@ func New(options Options) http.Handler {
 		s.customerPages,
 		s.walletForms,
 		s.servicePages,
+		s.serviceForms,
 		s.reportPages,
 		s.statementPages,
 		s.productPages,
 		s.pausePages,
+		s.webhookPages,
 		s.accessPages,
 	} {
 		register()

@@ -27,7 +27,7 @@ type form struct {
 	subject string      // as the audit log names it; any entry there makes open forms stale
 	wallet  id.Customer // if money may move: the effect is then shown before it is confirmed
 	done    string
-	do      func(context.Context, *postgres.Tx, *submission) error
+	do      func(context.Context, *postgres.Tx, *submission) error // nil if its subject is gone
 
 	// The rest is set as the form is served.
 	Token, Seen string

@@ -60,6 +60,7 @@ var menu = []struct {
 	{"Books", "Audit log", "/audit", access.Read},
 	{"Set-up", "Products", "/products", access.Read},
 	{"Set-up", "Pauses", "/pauses", access.Read},
+	{"Set-up", "Webhooks", "/webhooks", access.Administer},
 	{"Set-up", "API keys", "/keys", access.Administer},
 	{"Set-up", "Operators", "/operators", access.Administer},
 }

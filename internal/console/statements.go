@@ -57,6 +57,8 @@ func (s *server) statementPages() {
 		}, func(line statementLine) string { return strconv.FormatInt(line.ID, 10) })), err
 	})
 
+	s.form("/statements/{id}/withdraw", access.Correct, withdrawForm)
+
 	s.blankForm("/statements/upload", access.Correct, s.uploadForm(nil, nil))
 	s.router.Post("/statements/upload", s.signedIn(access.Correct, func(w http.ResponseWriter, r *request) error {
 		file, err := readUpload(w, r)
@@ -71,6 +73,24 @@ func (s *server) statementPages() {
 			DateOrder: in.get("date_order"), Encoding: in.get("encoding"), Sheet: in.get("sheet"),
 		})))
 	}))
+}
+
+func withdrawForm(ctx context.Context, tx *postgres.Tx, r *request) (form, error) {
+	number, _ := strconv.ParseInt(named[string](r), 10, 64) // no statement is 0
+	f := form{
+		Title: "Withdraw statement", Danger: true, Back: "/statements", done: "The statement was withdrawn.",
+		About: "Takes the lines of a wrong upload out of the match. No money moves.",
+	}
+	statement, err := store.New(tx).StatementGet(ctx, number)
+	if r.Method == http.MethodPost && postgres.IsNoRows(err) {
+		return f, nil // the first of two clicks has removed it: the token answers, or else the page is stale
+	}
+	covers := covering(statement.Upstream, statement.CoversFrom, statement.CoversTo, tx.Zone)
+	f.Facts = []fact{{"Upstream", statement.Upstream}, {"Covers", formatDate(covers.First) + " to " + formatDate(covers.Last)}}
+	f.do = func(ctx context.Context, tx *postgres.Tx, in *submission) error {
+		return onlyError(matching.Withdraw(ctx, tx, in.by, statement.Upstream, number))
+	}
+	return f, postgres.OrNotFound(err, "statement", named[string](r))
 }
 
 // uploadForm records a statement that has been read, or shows why it could not be.

@@ -120,7 +120,7 @@ func (f form) again(in *submission, problem *fault.Error) view {
 
 // attempt checks a submission and runs its action.
 func (f form) attempt(ctx context.Context, tx *postgres.Tx, in *submission) error {
-	if in.get("seen") != f.Seen {
+	if in.get("seen") != f.Seen || f.do == nil {
 		return errStale
 	}
 	if err := in.by.RequireReason(); err != nil {

@@ -23,7 +23,11 @@ func (serveCommand) Run(ctx context.Context, g *Globals) error {
 	if err != nil {
 		return fmt.Errorf("listen: %w", err)
 	}
+	private, err := instance.ListenPrivate(ctx)
+	if err != nil {
+		return err
+	}
 	instance.Log.Info("serving", "address", public.Addr().String(), "sandbox", instance.DB.Sandbox, "embedded", g.Embedded != "")
 	defer instance.Log.Info("stopped")
-	return instance.Serve(ctx, public)
+	return instance.Serve(ctx, public, private)
 }

@@ -12,11 +12,15 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// Serve answers on the listener and works in the background until ctx ends.
+// Serve answers on the listeners and works in the background until ctx ends.
 // Then it takes nothing new, and finishes the requests and calls under way.
-func (a *App) Serve(ctx context.Context, public net.Listener) error {
+// private may be nil.
+func (a *App) Serve(ctx context.Context, public, private net.Listener) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return ServeHTTP(ctx, public, a.API(ctx), a.Log) })
+	if private != nil {
+		group.Go(func() error { return ServeHTTP(ctx, private, a.Private(), a.Log) })
+	}
 	group.Go(func() error { return a.Work(ctx) })
 	return group.Wait()
 }

@@ -26,7 +26,7 @@ func (a *App) Pollers() []reconcile.Poller {
 
 // Jobs returns the scheduled work.
 func (a *App) Jobs() []jobs.Job {
-	return slices.Concat(a.matchingJobs(), a.paymentJobs(), []jobs.Job{
+	return slices.Concat(a.matchingJobs(), a.paymentJobs(), a.consoleJobs(), []jobs.Job{
 		{Name: "prune_quotes", Every: time.Hour, Run: func(ctx context.Context) error { return catalog.PruneQuotes(ctx, a.DB) }},
 
 		{Name: "probe_suppliers", Every: probes.Interval, Run: func(ctx context.Context) error { return probes.Run(ctx, a.DB, a.Suppliers) }},

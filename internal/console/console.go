@@ -18,9 +18,8 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"github.com/holdfast/holdfast/internal/access"
-	"github.com/holdfast/holdfast/internal/orders"
 	"github.com/holdfast/holdfast/internal/events"
-	"github.com/holdfast/holdfast/internal/renewals"
+	"github.com/holdfast/holdfast/internal/orders"
 	"github.com/holdfast/holdfast/internal/platform/fault"
 	"github.com/holdfast/holdfast/internal/platform/jobs"
 	"github.com/holdfast/holdfast/internal/platform/page"
@@ -28,6 +27,7 @@ import (
 	"github.com/holdfast/holdfast/internal/platform/secrets"
 	"github.com/holdfast/holdfast/internal/reconcile/matching"
 	"github.com/holdfast/holdfast/internal/reconcile/reports"
+	"github.com/holdfast/holdfast/internal/renewals"
 )
 
 //go:embed templates assets
@@ -39,12 +39,12 @@ type Options struct {
 	Box *secrets.Box
 	Log *slog.Logger
 
-	Orders  *orders.Engine
-	Reports *reports.Library
-	Matcher *matching.Matcher
-	Renewals *renewals.Renewer
+	Orders    *orders.Engine
+	Reports   *reports.Library
+	Matcher   *matching.Matcher
+	Renewals  *renewals.Renewer
 	Endpoints *events.Endpoints
-	Jobs    []jobs.Job // what should be running
+	Jobs      []jobs.Job // what should be running
 }
 
 type server struct {

@@ -43,7 +43,7 @@ var tones = map[string]string{
 	"broken": "bad", "failing": "bad", "disabled": "bad",
 }
 
-var sections = map[string]string{"ord": "/orders/", "cus": "/customers/", "svc": "/services/", "dis": "/discrepancies/", "whe": "/webhooks/"}
+var sections = map[string]string{"ord": "/orders/", "cus": "/customers/", "svc": "/services/", "dis": "/discrepancies/"}
 
 // pathOf returns the page of the thing with the given id, or "" if it is not an id.
 func pathOf[ID ~string](thing ID) string {

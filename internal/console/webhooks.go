@@ -42,7 +42,7 @@ func (s *server) webhookPages() {
 			About: "It is sent the events from now on. Its signing secret is shown once, on the next page.",
 			do: func(ctx context.Context, tx *postgres.Tx, in *submission) error {
 				endpoint, err := s.Endpoints.Create(ctx, tx, in.by, events.NewEndpoint{URL: in.get("url"), EventTypes: in.eventTypes(), Description: in.get("description")})
-				in.Secret, in.Next = endpoint.Secret, pathOf(endpoint.ID)
+				in.Secret, in.Next = endpoint.Secret, "/webhooks/"+string(endpoint.ID)
 				return err
 			},
 		}, nil
@@ -70,7 +70,7 @@ func (s *server) endpointForm(action string, f form, fields func(events.Endpoint
 	s.form("/webhooks/{id}/"+action, access.Administer, func(ctx context.Context, tx *postgres.Tx, r *request) (form, error) {
 		endpoint, err := events.GetEndpoint(ctx, tx, named[events.EndpointID](r))
 		f := f
-		f.Back, f.subject = pathOf(endpoint.ID), string(endpoint.ID)
+		f.Back, f.subject = "/webhooks/"+string(endpoint.ID), string(endpoint.ID)
 		f.Facts = []fact{{"Endpoint", endpoint.URL}, {"State", words(string(endpoint.State))}}
 		if fields != nil {
 			f.Fields = fields(endpoint)

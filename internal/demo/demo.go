@@ -2,6 +2,7 @@
 package demo
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -69,7 +70,11 @@ func (d *demo) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	d.group.Go(func() error { return instance.Serve(ctx, public) })
+	private, err := listen(ctx, cmp.Or(d.Settings.ConsoleListen, app.DefaultConsoleListen))
+	if err != nil {
+		return err
+	}
+	d.group.Go(func() error { return instance.Serve(ctx, public, private) })
 
 	var key access.APIKey
 	err = d.DB.Tx(ctx, func(tx *postgres.Tx) (err error) {
@@ -88,7 +93,12 @@ func (d *demo) run(ctx context.Context) error {
 	if err := d.verify(ctx); err != nil || d.Once {
 		return err
 	}
+	password, err := d.newSignIn(ctx)
+	if err != nil {
+		return err
+	}
 
+	fmt.Fprintf(d.Out, "\nConsole  http://%s  (sign in as %s with the password %s)\n", private.Addr(), operatorName, password)
 	fmt.Fprintf(d.Out, `
 API   %[1]s  (described at %[1]s/openapi.json)
 Key   %[2]s

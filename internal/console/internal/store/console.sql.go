@@ -760,6 +760,25 @@ func (q *Queries) SearchServices(ctx context.Context, arg SearchServicesParams) 
 	return items, nil
 }
 
+const statementGet = `-- name: StatementGet :one
+SELECT id, upstream, gateway, fetched, covers_from, covers_to, recorded_at FROM statements WHERE id = $1
+`
+
+func (q *Queries) StatementGet(ctx context.Context, argID int64) (Statement, error) {
+	row := q.db.QueryRow(ctx, statementGet, argID)
+	var i Statement
+	err := row.Scan(
+		&i.ID,
+		&i.Upstream,
+		&i.Gateway,
+		&i.Fetched,
+		&i.CoversFrom,
+		&i.CoversTo,
+		&i.RecordedAt,
+	)
+	return i, err
+}
+
 const statementList = `-- name: StatementList :many
 SELECT id, upstream, gateway, fetched, covers_from, covers_to, recorded_at FROM statements WHERE $1::bigint = 0 OR id < $1 ORDER BY id DESC LIMIT $2::int
 `

@@ -1,21 +1,21 @@
--- Each query returns the rows that break one invariant. With a LIMIT and no
--- ORDER BY, the planner would expect to stop early and go row by row.
+-- Each query returns the rows that break one invariant. They are sorted by the
+-- problem, or the planner would expect to stop early and go row by row.
 
 -- name: UnbalancedTransactions :many
 SELECT ('txn_' || transaction_id)::text AS subject, format('its %s entries sum to %s', currency, sum(amount))::text AS problem
-FROM ledger_entries GROUP BY transaction_id, currency HAVING sum(amount) <> 0 ORDER BY 1 LIMIT 100;
+FROM ledger_entries GROUP BY transaction_id, currency HAVING sum(amount) <> 0 ORDER BY 2, 1 LIMIT 100;
 
 -- name: WrongBalances :many
 SELECT w.customer_id::text AS subject, format('its balance is %s, but its ledger sums to %s', w.balance, coalesce(l.total, 0))::text AS problem
 FROM wallets w
 LEFT JOIN (SELECT customer_id, sum(amount) AS total FROM ledger_transactions GROUP BY customer_id) l ON l.customer_id = w.customer_id
-WHERE w.balance <> coalesce(l.total, 0) ORDER BY 1 LIMIT 100;
+WHERE w.balance <> coalesce(l.total, 0) ORDER BY 2, 1 LIMIT 100;
 
 -- name: WrongHeld :many
 SELECT w.customer_id::text AS subject, format('it holds %s, but its open holds sum to %s', w.held, coalesce(h.total, 0))::text AS problem
 FROM wallets w
 LEFT JOIN (SELECT customer_id, sum(amount) AS total FROM holds WHERE state = 'open' GROUP BY customer_id) h ON h.customer_id = w.customer_id
-WHERE w.held <> coalesce(h.total, 0) ORDER BY 1 LIMIT 100;
+WHERE w.held <> coalesce(h.total, 0) ORDER BY 2, 1 LIMIT 100;
 
 -- name: WrongOrderMoney :many
 SELECT o.id::text AS subject,
@@ -29,7 +29,7 @@ WHERE coalesce(h.amount, 0) <> o.net + o.tax
    OR h.state <> CASE WHEN o.finished_at IS NULL THEN 'open' WHEN o.state = 'fulfilled' THEN 'captured' ELSE 'released' END
    OR coalesce(-t.amount, 0) <> CASE WHEN o.state = 'fulfilled' OR o.late = 'charged' THEN o.net + o.tax ELSE 0 END
    OR t.tax <> -o.tax OR t.customer_id <> o.customer_id
-ORDER BY 1 LIMIT 100;
+ORDER BY 2, 1 LIMIT 100;
 
 -- name: WrongEntries :many
 SELECT ('txn_' || coalesce(t.id, e.transaction_id))::text AS subject,
@@ -45,7 +45,7 @@ FULL JOIN (
            string_agg(currency, '') FILTER (WHERE account IN ('wallet', 'tax')) AS currencies
     FROM ledger_entries GROUP BY transaction_id) e ON e.transaction_id = t.id
 WHERE t.id IS NULL OR e.transaction_id IS NULL OR e.wallet <> t.amount OR e.tax <> -t.tax OR replace(e.currencies, t.currency, '') <> ''
-ORDER BY 1 LIMIT 100;
+ORDER BY 2, 1 LIMIT 100;
 
 -- name: BrokenChains :many
 SELECT ('txn_' || id)::text AS subject,
@@ -54,22 +54,38 @@ SELECT ('txn_' || id)::text AS subject,
        END::text AS problem
 FROM (SELECT id, amount, balance, posted_at, coalesce(lag(balance) OVER wallet, 0) AS before, lag(posted_at) OVER wallet AS earlier
       FROM ledger_transactions WINDOW wallet AS (PARTITION BY customer_id ORDER BY id)) t
-WHERE before + amount <> balance OR posted_at < earlier ORDER BY 1 LIMIT 100;
+WHERE before + amount <> balance OR posted_at < earlier ORDER BY 2, 1 LIMIT 100;
 
 -- name: WrongOwners :many
 SELECT x.subject::text AS subject,
        format('it is in %s for %s, whose wallet is %s', x.currency, x.customer_id, coalesce('in ' || w.currency, 'missing'))::text AS problem
 FROM (SELECT id AS subject, id AS customer_id, currency FROM customers
-      UNION ALL SELECT id, customer_id, currency FROM orders
-      UNION ALL SELECT id, customer_id, currency FROM services
-      UNION ALL SELECT 'txn_' || id, customer_id, currency FROM ledger_transactions) x
+      UNION ALL SELECT min(id), customer_id, currency FROM orders GROUP BY 2, 3
+      UNION ALL SELECT min(id), customer_id, currency FROM services GROUP BY 2, 3
+      UNION ALL SELECT min(id), customer_id, currency FROM top_ups GROUP BY 2, 3
+      UNION ALL SELECT 'txn_' || min(id), customer_id, currency FROM ledger_transactions GROUP BY 2, 3) x
 LEFT JOIN wallets w ON w.customer_id = x.customer_id
-WHERE w.currency IS DISTINCT FROM x.currency ORDER BY 1 LIMIT 100;
+WHERE w.currency IS DISTINCT FROM x.currency ORDER BY 2, 1 LIMIT 100;
 
 -- name: StrayHolds :many
 SELECT h.reference::text AS subject, format('%s is held of %s for nothing on record', h.amount, h.customer_id)::text AS problem
 FROM holds h
-WHERE starts_with(h.reference, 'ord_') AND NOT EXISTS (SELECT FROM orders o WHERE o.id = h.reference AND o.customer_id = h.customer_id) ORDER BY 1 LIMIT 100;
+WHERE NOT EXISTS (SELECT FROM orders o WHERE o.id = h.reference AND o.customer_id = h.customer_id)
+  AND NOT EXISTS (SELECT FROM top_up_refunds r WHERE r.id = h.reference)
+ORDER BY 2, 1 LIMIT 100;
+
+-- name: WrongTopUpMoney :many
+(SELECT u.id::text AS subject, format('it is paid, for %s, but its credit is %s', u.amount, coalesce(t.amount || ' to ' || t.customer_id, 'missing'))::text AS problem
+ FROM top_ups u
+ LEFT JOIN ledger_transactions t ON t.kind = 'credit' AND t.reference = u.gateway || ':' || u.payment
+ WHERE u.state = 'paid' AND (t.id IS NULL OR t.amount <> u.amount OR t.customer_id <> u.customer_id))
+UNION ALL
+(SELECT r.id, format('it is %s for %s, but its hold is %s', r.state, r.amount, coalesce(h.state || ' for ' || h.amount, 'missing'))
+ FROM top_up_refunds r
+ JOIN top_ups u ON u.id = r.top_up_id
+ LEFT JOIN holds h ON h.reference = r.id AND h.customer_id = u.customer_id
+ WHERE h.amount IS DISTINCT FROM r.amount OR (h.state = 'open') <> (r.state = 'pending'))
+ORDER BY 2, 1 LIMIT 100;
 
 -- name: OverdrawnOriginals :many
 SELECT u.against::text AS subject,
@@ -81,7 +97,7 @@ FROM (SELECT against, customer_id, CASE kind WHEN 'refund' THEN 'charge' ELSE 'c
 LEFT JOIN ledger_transactions t ON t.reference = u.against AND t.kind = u.kind AND t.customer_id = u.customer_id
 WHERE u.kind = @kind::text
   AND (t.id IS NULL OR t.amount + u.amount NOT BETWEEN SYMMETRIC 0 AND t.amount OR t.tax + u.tax NOT BETWEEN SYMMETRIC 0 AND t.tax)
-ORDER BY 1 LIMIT 100;
+ORDER BY 2, 1 LIMIT 100;
 
 -- name: WrongServices :many
 SELECT o.id::text AS subject,
@@ -91,7 +107,7 @@ SELECT o.id::text AS subject,
 FROM orders o
 LEFT JOIN services s ON s.id = o.service_id
 WHERE (o.service_id IS NOT NULL OR o.state = 'fulfilled' OR o.late = 'charged')
-  AND (s.id IS NULL OR (s.customer_id, s.kind, s.name) <> (o.customer_id, o.kind, o.name)) ORDER BY 1 LIMIT 100;
+  AND (s.id IS NULL OR (s.customer_id, s.kind, s.name) <> (o.customer_id, o.kind, o.name)) ORDER BY 2, 1 LIMIT 100;
 
 -- name: UnboughtServices :many
 SELECT s.id::text AS subject,
@@ -101,7 +117,7 @@ LEFT JOIN (SELECT service_id, count(*) AS orders FROM orders
            WHERE action IN ('purchase', 'transfer') AND (state = 'fulfilled' OR late IN ('charged', 'written_off'))
            GROUP BY service_id) a ON a.service_id = s.id
 LEFT JOIN imported_rows i ON i.sort = 'services' AND i.made = s.id
-WHERE coalesce(a.orders, 0) <> CASE WHEN i.made IS NULL THEN 1 ELSE 0 END ORDER BY 1 LIMIT 100;
+WHERE coalesce(a.orders, 0) <> CASE WHEN i.made IS NULL THEN 1 ELSE 0 END ORDER BY 2, 1 LIMIT 100;
 
 -- A renewal that was written off counts only if it could still be delivered. An
 -- operator who lifts a billing hold may forgive some days.
@@ -113,13 +129,13 @@ JOIN (SELECT service_id, max(period_end) FILTER (WHERE late <> 'written_off') AS
       GROUP BY service_id) p ON p.service_id = s.id
 WHERE s.paid_through < p.paid
    OR s.paid_through > p.given AND NOT EXISTS (SELECT FROM audit_log a WHERE a.subject = s.id AND a.action = 'service.lift_hold')
-ORDER BY 1 LIMIT 100;
+ORDER BY 2, 1 LIMIT 100;
 
 -- name: PeriodsPaidTwice :many
 SELECT id::text AS subject, format('it pays for %s from %s, which was paid through %s already', service_id, period_start, paid)::text AS problem
 FROM (SELECT id, service_id, period_start, lag(period_end) OVER (PARTITION BY service_id ORDER BY period_start, id) AS paid FROM orders
       WHERE action IN ('purchase', 'transfer', 'renew') AND (state = 'fulfilled' OR late = 'charged')) o
-WHERE period_start < paid ORDER BY 1 LIMIT 100;
+WHERE period_start < paid ORDER BY 2, 1 LIMIT 100;
 
 -- name: UnexplainedOutcomes :many
 (SELECT o.id::text AS subject, format('it is %s, but its timeline does not say why', o.state)::text AS problem
@@ -129,11 +145,11 @@ WHERE period_start < paid ORDER BY 1 LIMIT 100;
 UNION ALL
 (SELECT o.id, 'it was carried out after it had failed, and no discrepancy says so' FROM orders o
  WHERE o.state = 'failed' AND o.late = 'undecided' AND NOT EXISTS (SELECT FROM discrepancies d WHERE d.order_id = o.id))
-ORDER BY 1 LIMIT 100;
+ORDER BY 2, 1 LIMIT 100;
 
 -- name: StrayKeys :many
 SELECT k.key::text AS subject, format('it answers with %s, which does not exist', k.order_id)::text AS problem
-FROM idempotency_keys k WHERE k.order_id IS NOT NULL AND NOT EXISTS (SELECT FROM orders o WHERE o.id = k.order_id) ORDER BY 1 LIMIT 100;
+FROM idempotency_keys k WHERE k.order_id IS NOT NULL AND NOT EXISTS (SELECT FROM orders o WHERE o.id = k.order_id) ORDER BY 2, 1 LIMIT 100;
 
 -- name: DanglingReferences :many
 SELECT x.subject::text AS subject, format('it refers to %s, which does not exist', x.target)::text AS problem
@@ -164,11 +180,11 @@ FROM (
     WHERE NOT EXISTS (SELECT FROM services s WHERE s.id = r.target)
     UNION ALL
     SELECT k.key, k.client_id FROM idempotency_keys k WHERE NOT EXISTS (SELECT FROM clients c WHERE c.id = k.client_id)) x
-ORDER BY 1 LIMIT 100;
+ORDER BY 2, 1 LIMIT 100;
 
 -- name: PostingsIntoClosedPeriods :many
 SELECT DISTINCT ('txn_' || t.id)::text AS subject, format('it is dated %s, in a period that had been closed', t.posted_at)::text AS problem
-FROM closings c JOIN ledger_transactions t ON t.id > c.last_transaction AND t.posted_at < c.closed_through ORDER BY 1 LIMIT 100;
+FROM closings c JOIN ledger_transactions t ON t.id > c.last_transaction AND t.posted_at < c.closed_through ORDER BY 2, 1 LIMIT 100;
 
 -- name: MissingGuards :many
 SELECT g.guard::text AS subject, 'it is missing or disabled'::text AS problem

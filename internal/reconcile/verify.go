@@ -51,6 +51,7 @@ var invariants = []Invariant{
 	holds("each running balance follows from the one before", (*verify.Queries).BrokenChains),
 	holds("all of a customer's money is in their wallet's currency", (*verify.Queries).WrongOwners),
 	holds("every hold is for something", (*verify.Queries).StrayHolds),
+	holds("each paid top-up has its credit, and each refund of one its hold", (*verify.Queries).WrongTopUpMoney),
 	holds("refunds never exceed their charge", overdrawn(wallet.Charge)),
 	holds("reversals and payouts never exceed their credit", overdrawn(wallet.Credit)),
 	holds("each fulfilled order has its service", (*verify.Queries).WrongServices),
@@ -78,6 +79,7 @@ var guards = []string{
 	"closings.close_books", "ledger_transactions.open_period", "holds.open_period", "holds.resolved_in_open_period", "customers.keep_former_name",
 	"ledger_transactions.ledger_reference", "idempotency_keys.idempotency_keys_pkey",
 	"orders.orders_one_open", "orders.orders_one_renewal", "services.services_by_name",
+	"top_ups.top_ups_one_automatic", "top_up_refunds.top_up_refunds_one_pending",
 }
 
 func missingGuards(q *verify.Queries, ctx context.Context) ([]verify.MissingGuardsRow, error) {

@@ -19,6 +19,8 @@ const (
 	itsDomain = `(SELECT service_id FROM orders WHERE id = ` + aPurchase + `)`
 	itsDebit  = `(SELECT id FROM ledger_transactions WHERE reference = ` + aPurchase + `)`
 
+	aTopUp = `INSERT INTO top_ups (id, customer_id, gateway, amount, currency, automatic, save_method, method, return_url, gateway_key, created_at, asked_at, waiting_since)
+		SELECT 'top', id, 'pay', 10, currency, false, false, '', '', '', now(), now(), now() FROM customers LIMIT 1; `
 	undoing = `INSERT INTO ledger_transactions (customer_id, kind, reference, against, description, currency, amount, tax, balance, posted_at) `
 )
 
@@ -49,6 +51,10 @@ var corruptions = map[string][]string{
 		`UPDATE orders SET customer_id = 'cus_gone' WHERE id = ` + aPurchase,
 	},
 	"every hold is for something": {`UPDATE holds SET reference = 'ord_gone' WHERE reference = ` + aPurchase},
+	"each paid top-up has its credit, and each refund of one its hold": {
+		aTopUp + `UPDATE top_ups SET state = 'paid', payment = 'p1', finished_at = now()`,
+		aTopUp + `INSERT INTO top_up_refunds (id, top_up_id, amount, gateway_key, created_at, asked_at) VALUES ('r', 'top', 10, '', now(), now())`,
+	},
 	"refunds never exceed their charge": {
 		undoing + `SELECT customer_id, 'refund', 'r', reference, '', currency, 0.01 - amount, -tax, 0, now() FROM ledger_transactions WHERE id = ` + itsDebit,
 		undoing + `SELECT customer_id, 'refund', 'r', '', '', currency, 1, 0, 0, now() FROM ledger_transactions WHERE id = ` + itsDebit,

@@ -130,7 +130,7 @@ func (c *change) credit(ctx context.Context, fact store.PaymentFact, all facts) 
 // takeBack applies a refund, a chargeback, or the undoing of either.
 func (c *change) takeBack(ctx context.Context, fact store.PaymentFact, all facts) (decimal.NullDecimal, error) {
 	kind := Kind(fact.Kind)
-	if amount := money.New(fact.Amount, fact.Currency); kind != RefundFailure && (fact.Currency != c.Currency || !amount.Fits()) {
+	if amount := money.New(fact.Amount, fact.Currency); kind != RefundFailure && (fact.Currency != c.Currency || !amount.Fits() || amount.IsZero()) {
 		c.mismatch(fact)
 		return nothing, nil
 	}
@@ -175,8 +175,7 @@ func (c *change) takeBack(ctx context.Context, fact store.PaymentFact, all facts
 
 	c.chargedBack = c.chargedBack || kind == Chargeback || kind == SecondChargeback
 	fact.Posted = decimal.NewNullDecimal(posted.Amount.Amount)
-	applied = append(applied, fact)
-	c.excess(fact, applied.gone().Sub(applied.taken()))
+	c.excess(fact, applied.excess(), append(applied, fact).excess())
 	return fact.Posted, nil
 }
 

@@ -32,7 +32,7 @@ func (all facts) gone() decimal.Decimal {
 	for k, amount := range largest {
 		_, failed := largest[key{string(RefundFailure), k.id}]
 		switch kind := Kind(k.kind); {
-		case kind == Refunded && !failed, kind == Void:
+		case (kind == Refunded || kind == Void) && !failed: // a cancellation that comes too late is a refund
 			returned = returned.Add(amount)
 		case kind == Chargeback, kind == SecondChargeback:
 			disputed = disputed.Add(amount)
@@ -53,6 +53,9 @@ func (all facts) taken() decimal.Decimal {
 	}
 	return sum
 }
+
+// excess returns what is gone and could not be taken back from the wallet.
+func (all facts) excess() decimal.Decimal { return all.gone().Sub(all.taken()) }
 
 // effect returns the change to a wallet when one more fact joins those applied.
 // It keeps what they have taken back equal to what is gone, or to the whole credit

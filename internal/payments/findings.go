@@ -2,6 +2,7 @@ package payments
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/shopspring/decimal"
@@ -86,16 +87,18 @@ func (c *change) flag(gatewayID, payment, note string) {
 		"Deal with it at the gateway, and consider freezing the wallet meanwhile.", "payment_id", payment)
 }
 
-// excess reports what the gateway has taken beyond what the wallet gave back, or
-// clears the report when there is no longer any.
-func (c *change) excess(fact store.PaymentFact, amount decimal.Decimal) {
-	topic := factTopic(ExceedsCredit, c.Gateway, Payment, fact.Payment)
-	if !amount.IsPositive() {
-		c.explained = append(c.explained, topic)
+// excess reports what the gateway has taken beyond what the wallet gave back, in
+// place of the report of what it was before.
+func (c *change) excess(fact store.PaymentFact, before, now decimal.Decimal) {
+	topic := func(amount decimal.Decimal) discrepancies.Topic {
+		return factTopic(ExceedsCredit, c.Gateway, Payment, fact.Payment+" "+amount.String())
+	}
+	c.explained = slices.DeleteFunc(append(c.explained, topic(before)), func(t discrepancies.Topic) bool { return t == topic(now) })
+	if !now.IsPositive() {
 		return
 	}
-	lost := money.New(amount, c.Currency)
-	c.raise(topic, lost, fmt.Sprintf("Refunds, chargebacks and reversals of this payment come to %s more than was credited. That much was not taken from the wallet.", lost),
+	lost := money.New(now, c.Currency)
+	c.raise(topic(now), lost, fmt.Sprintf("Refunds, chargebacks and reversals of this payment come to %s more than was credited. That much was not taken from the wallet.", lost),
 		"Contest the chargeback at the gateway, or recover the difference with an adjustment.", "payment_id", fact.Payment, "gateway_id", fact.GatewayID)
 }
 

@@ -75,8 +75,9 @@ func (q *Queue) Claim(ctx context.Context, limit int) ([]upstream.Task, error) {
 func (q *Queue) advance(ctx context.Context, claimed record, made call, deadline time.Time) upstream.Result {
 	ctx = context.WithoutCancel(ctx)
 	report := q.call(ctx, claimed, made, deadline)
-	if report.Outcome == upstream.Seen && (made == start || made == refund) && report.Handle == "" && report.Stage != StageDeclined {
-		report = Report{Result: upstream.Unknown.Because("unreadable_reply", "the reply has no id")}
+	incomplete := report.Handle == "" || made == start && !claimed.Automatic && report.PageURL == ""
+	if report.Outcome == upstream.Seen && (made == start || made == refund) && report.Stage != StageDeclined && incomplete {
+		report = Report{Result: upstream.Unknown.Because("unreadable_reply", "the reply lacks an id or a page")}
 	}
 	for _, text := range []*string{&report.Code, &report.Message, &report.Handle} {
 		*text = postgres.Text(*text, 500)

@@ -65,7 +65,7 @@ func serveChild(described string) error {
 	if err != nil {
 		return err
 	}
-	return instance.Serve(ctx, listener)
+	return instance.Serve(ctx, listener, nil)
 }
 
 // start runs the child until kill is called.

@@ -52,8 +52,8 @@ var invariants = []Invariant{
 	holds("all of a customer's money is in their wallet's currency", (*verify.Queries).WrongOwners),
 	holds("every hold is for something", (*verify.Queries).StrayHolds),
 	holds("each paid top-up has its credit, and each refund of one its hold", (*verify.Queries).WrongTopUpMoney),
-	holds("refunds never exceed their charge", overdrawn(wallet.Charge)),
-	holds("reversals and payouts never exceed their credit", overdrawn(wallet.Credit)),
+	holds("refunds never exceed their charge", given(string(wallet.Charge), (*verify.Queries).OverdrawnOriginals)),
+	holds("reversals and payouts never exceed their credit", given(string(wallet.Credit), (*verify.Queries).OverdrawnOriginals)),
 	holds("each fulfilled order has its service", (*verify.Queries).WrongServices),
 	holds("each service was acquired once, or imported", (*verify.Queries).UnboughtServices),
 	holds("each service's paid_through follows from its orders", (*verify.Queries).WrongPaidThrough),
@@ -62,13 +62,12 @@ var invariants = []Invariant{
 	holds("idempotency keys answer with real orders", (*verify.Queries).StrayKeys),
 	holds("every reference leads to a row", (*verify.Queries).DanglingReferences),
 	holds("nothing was posted into a closed period", (*verify.Queries).PostingsIntoClosedPeriods),
-	holds("the database's guards are in place", missingGuards),
+	holds("the database's guards are in place", given(guards, (*verify.Queries).MissingGuards)),
 }
 
-func overdrawn(kind wallet.Kind) func(*verify.Queries, context.Context) ([]verify.OverdrawnOriginalsRow, error) {
-	return func(q *verify.Queries, ctx context.Context) ([]verify.OverdrawnOriginalsRow, error) {
-		return q.OverdrawnOriginals(ctx, string(kind))
-	}
+// given fixes a query's argument.
+func given[Arg, Rows any](arg Arg, query func(*verify.Queries, context.Context, Arg) (Rows, error)) func(*verify.Queries, context.Context) (Rows, error) {
+	return func(q *verify.Queries, ctx context.Context) (Rows, error) { return query(q, ctx, arg) }
 }
 
 // guards are the triggers and unique indexes that the promises rest on.
@@ -80,10 +79,6 @@ var guards = []string{
 	"ledger_transactions.ledger_reference", "idempotency_keys.idempotency_keys_pkey",
 	"orders.orders_one_open", "orders.orders_one_renewal", "services.services_by_name",
 	"top_ups.top_ups_one_automatic", "top_up_refunds.top_up_refunds_one_pending",
-}
-
-func missingGuards(q *verify.Queries, ctx context.Context) ([]verify.MissingGuardsRow, error) {
-	return q.MissingGuards(ctx, guards)
 }
 
 // Verify recomputes every invariant from the stored rows, in one snapshot.

@@ -81,7 +81,8 @@ FROM (
           UNION ALL SELECT 'domain settings', service_id FROM domain_settings) r
     WHERE NOT EXISTS (SELECT FROM services s WHERE s.id = r.target)
     UNION ALL
-    SELECT k.key, k.client_id FROM idempotency_keys k WHERE NOT EXISTS (SELECT FROM clients c WHERE c.id = k.client_id)) x
+    SELECT k.key, k.client_id FROM idempotency_keys k
+    WHERE NOT EXISTS (SELECT FROM clients c WHERE c.id = k.client_id) AND NOT EXISTS (SELECT FROM operators p WHERE p.id = k.client_id)) x
 ORDER BY 2, 1 LIMIT 100
 `
 

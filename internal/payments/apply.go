@@ -13,9 +13,8 @@ import (
 	"github.com/holdfast/holdfast/internal/wallet"
 )
 
-// sequence is the order in which waiting facts are applied: each after what it
-// follows, save that a refund already known to have failed is never posted.
-var sequence = []Kind{Payment, Decline, Fee, Warning, RefundFailure, Refunded, Void, Chargeback, SecondChargeback, Reinstatement}
+// sequence is the order in which waiting facts are applied: each after what it follows.
+var sequence = []Kind{Payment, Decline, Fee, Warning, Refunded, Void, RefundFailure, Chargeback, SecondChargeback, Reinstatement}
 
 // takeBacks says how the ledger records each fact that changes what is left of a
 // credit. The suffix parts those that can share an id.
@@ -40,6 +39,10 @@ func (c *change) apply(ctx context.Context) error {
 	slices.SortStableFunc(all, func(a, b store.PaymentFact) int {
 		return slices.Index(sequence, Kind(a.Kind)) - slices.Index(sequence, Kind(b.Kind))
 	})
+	// First too, so that the hold of a refund already known to have failed is released, not captured.
+	if err := c.followRefunds(ctx, all); err != nil {
+		return err
+	}
 	for i := range all {
 		fact := &all[i]
 		if fact.Posted.Valid {
@@ -143,8 +146,7 @@ func (c *change) takeBack(ctx context.Context, fact store.PaymentFact, all facts
 	applied := all.where(func(f store.PaymentFact) bool {
 		return f.Posted.Valid && f.Payment == fact.Payment && (f.Currency == c.Currency || Kind(f.Kind) == RefundFailure)
 	})
-	disputed := slices.ContainsFunc(applied, func(f store.PaymentFact) bool { return Kind(f.Kind) == Chargeback || Kind(f.Kind) == SecondChargeback })
-	if err != nil || left.Of.Customer != c.CustomerID || kind == Reinstatement && !disputed {
+	if err != nil || left.Of.Customer != c.CustomerID || applied.lackWhatIsUndoneBy(fact) {
 		return waiting, err
 	}
 

@@ -19,6 +19,19 @@ func (all facts) named(kind Kind, gatewayID string) facts {
 	return all.where(func(f store.PaymentFact) bool { return Kind(f.Kind) == kind && f.GatewayID == gatewayID })
 }
 
+// lackWhatIsUndoneBy reports whether a fact undoes one that is not among these. It
+// then waits, so that the ledger shows both movements, as the gateway's statement does.
+func (all facts) lackWhatIsUndoneBy(fact store.PaymentFact) bool {
+	switch Kind(fact.Kind) {
+	case RefundFailure:
+		return len(all.named(Refunded, fact.GatewayID))+len(all.named(Void, fact.GatewayID)) == 0
+	case Reinstatement:
+		return !slices.ContainsFunc(all, func(f store.PaymentFact) bool { return Kind(f.Kind) == Chargeback || Kind(f.Kind) == SecondChargeback })
+	default:
+		return false
+	}
+}
+
 // gone returns how much of a payment the facts say has left the reseller again.
 // It depends on the set alone. Of two amounts under one id, the larger counts.
 func (all facts) gone() decimal.Decimal {

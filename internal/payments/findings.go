@@ -54,16 +54,14 @@ func gapFinding(gateway string, from, to time.Time) discrepancies.Finding {
 	}
 }
 
-// raise reports something about this top-up. evidence is name and value pairs.
-func (c *change) raise(topic discrepancies.Topic, atRisk money.Money, summary, nextStep string, evidence ...string) {
-	finding := discrepancies.Finding{
-		Topic: topic, Upstream: c.Gateway, Customer: c.CustomerID, AtRisk: atRisk, Summary: summary, NextStep: nextStep,
-		Evidence: map[string]string{"top_up_id": c.ID},
-	}
-	for i := 0; i < len(evidence); i += 2 {
-		finding.Evidence[evidence[i]] = evidence[i+1]
-	}
-	c.findings = append(c.findings, finding)
+type evidence = map[string]string
+
+// raise reports something about this top-up.
+func (c *change) raise(topic discrepancies.Topic, atRisk money.Money, summary, nextStep string, evidence evidence) {
+	evidence["top_up_id"] = c.ID
+	c.findings = append(c.findings, discrepancies.Finding{
+		Topic: topic, Upstream: c.Gateway, Customer: c.CustomerID, AtRisk: atRisk, Summary: summary, NextStep: nextStep, Evidence: evidence,
+	})
 }
 
 func (c *change) mismatch(fact store.PaymentFact) {
@@ -71,20 +69,20 @@ func (c *change) mismatch(fact store.PaymentFact) {
 	c.raise(factTopic(PaymentMismatch, c.Gateway, Kind(fact.Kind), fact.GatewayID), amount,
 		fmt.Sprintf("A %s of %s was reported for a top-up of %s. The wallet has not changed.", fact.Kind, amount, c.amount()),
 		"Put it right at the gateway, or enter it by hand under the reference "+LedgerReference(c.Gateway, fact.GatewayID)+".",
-		"gateway_id", fact.GatewayID)
+		evidence{"gateway_id": fact.GatewayID})
 }
 
 func (c *change) conflict(fact store.PaymentFact) {
 	amount := money.New(fact.Amount, fact.Currency)
 	c.raise(factTopic(ReferenceConflict, c.Gateway, Kind(fact.Kind), fact.GatewayID+" "+amount.String()), amount,
 		fmt.Sprintf("The %s %s was reported as %s, but is already on record with another amount or customer.", fact.Kind, fact.GatewayID, amount),
-		"Look up the true amount at the gateway, and adjust the wallet if it is wrong.", "gateway_id", fact.GatewayID)
+		"Look up the true amount at the gateway, and adjust the wallet if it is wrong.", evidence{"gateway_id": fact.GatewayID})
 }
 
 func (c *change) flag(gatewayID, payment, note string) {
 	c.raise(factTopic(PaymentFlagged, c.Gateway, Warning, gatewayID), c.amount(),
 		fmt.Sprintf("About a top-up of %s: %s.", c.amount(), note),
-		"Deal with it at the gateway, and consider freezing the wallet meanwhile.", "payment_id", payment)
+		"Deal with it at the gateway, and consider freezing the wallet meanwhile.", evidence{"payment_id": payment})
 }
 
 // excess reports what the gateway has taken beyond what the wallet gave back, in
@@ -99,7 +97,7 @@ func (c *change) excess(fact store.PaymentFact, before, now decimal.Decimal) {
 	}
 	lost := money.New(now, c.Currency)
 	c.raise(topic(now), lost, fmt.Sprintf("Refunds, chargebacks and reversals of this payment come to %s more than was credited. That much was not taken from the wallet.", lost),
-		"Contest the chargeback at the gateway, or recover the difference with an adjustment.", "payment_id", fact.Payment, "gateway_id", fact.GatewayID)
+		"Contest the chargeback at the gateway, or recover the difference with an adjustment.", evidence{"payment_id": fact.Payment, "gateway_id": fact.GatewayID})
 }
 
 func (r *record) stalledTopic() discrepancies.Topic {
@@ -107,15 +105,15 @@ func (r *record) stalledTopic() discrepancies.Topic {
 }
 
 func (c *change) reportStalls(report Report, rules rules) {
-	evidence := []string{"handle", c.Handle, "stage", string(report.Stage), "code", report.Code, "message", report.Message}
+	seen := evidence{"handle": c.Handle, "stage": string(report.Stage), "code": report.Code, "message": report.Message}
 	if c.stalled(report, rules) {
 		c.raise(c.stalledTopic(), c.amount(), fmt.Sprintf("A top-up of %s is %s, and the gateway has not said how it stands.", c.amount(), c.State),
-			"Look up "+c.ID+" at the gateway. Have its notice sent again, or resolve the top-up.", evidence...)
+			"Look up "+c.ID+" at the gateway. Have its notice sent again, or resolve the top-up.", seen)
 	}
 	if pending := c.pendingRefund(); pending != nil && refundStalled(pending, rules) {
 		amount := money.New(pending.Amount, c.Currency)
 		c.raise(discrepancies.Topic{Kind: RefundStalled, Subject: pending.ID}, amount,
 			fmt.Sprintf("A refund of %s has no outcome. The money stays held.", amount),
-			"Look up payment "+c.Payment+" at the gateway. Have the refund's notice sent again, or resolve the refund.", evidence...)
+			"Look up payment "+c.Payment+" at the gateway. Have the refund's notice sent again, or resolve the refund.", seen)
 	}
 }

@@ -115,7 +115,8 @@ func TestFailedRefundReleasesItsHold(t *testing.T) {
 		s.bank.EndRefund(false)
 		s.deliver()
 		s.wallet("100.00", "0.00")
-		require.Equal(t, []string{"credit"}, s.statement())
+		s.want(topUp, "paid").Has("refunds.0.state", "failed")
+		require.Equal(t, []int{0, 1}, []int{s.CountEvents("top_up.refunded"), s.CountEvents("top_up.refund_failed")})
 	})
 }
 
@@ -186,4 +187,9 @@ func TestStripesMovementsAndFeesAreThoseRecorded(t *testing.T) {
 	require.NoError(t, s.DB.QueryRow(t.Context(), "SELECT sum(amount)::numeric(9,2)::text FROM ledger_entries WHERE account = 'gateway_fees'").Scan(&fees))
 	require.Equal(t, "-16.00", fees)
 	s.wallet("100.00", "0.00")
+
+	s.jump(20 * day)
+	s.RunJob("match_pay")
+	require.Equal(t, slices.Repeat([]string{"matched"}, 5), s.Get("/v1/reports/match?upstream=pay&month=2027-01").List("data.#.class"))
+	s.wantOpen()
 }

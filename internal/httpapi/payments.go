@@ -109,7 +109,7 @@ func (s *server) pay(w http.ResponseWriter, r *http.Request, redirect bool) {
 		s.fail(w, r, err)
 		return
 	case state == payments.Open && redirect:
-		http.Redirect(w, r, gatewayPage, http.StatusSeeOther)
+		http.Redirect(w, r, gatewayPage, http.StatusSeeOther) //nolint:gosec // the gateway gave this address, not the caller
 		return
 	case state == payments.Creating, state == payments.Open, state == payments.Processing:
 		w.Header().Set("Refresh", "3")

@@ -36,11 +36,11 @@ CREATE TABLE pauses (
     reason    text NOT NULL
 );
 
--- The latest scheduled run of `api verify`'s checks.
-CREATE TABLE book_checks (
-    only_row   boolean PRIMARY KEY DEFAULT true CHECK (only_row),
-    checked_at timestamptz NOT NULL,
-    checks     json NOT NULL
+-- The latest result of each job whose work is too slow for a page. Wall time.
+CREATE TABLE stored_results (
+    name        text COLLATE "C" PRIMARY KEY,
+    computed_at timestamptz NOT NULL,
+    result      json NOT NULL
 );
 
 -- What the console's charts show. A job derives it from orders and the ledger.

@@ -42,6 +42,10 @@ UNION SELECT b.id FROM orders b WHERE b.name = ANY(@names::text[]) AND b.finishe
 UNION SELECT done.id FROM unnest(@names::text[]) AS sought (name), LATERAL (
     SELECT c.id FROM orders c WHERE c.name = sought.name AND c.finished_at IS NOT NULL ORDER BY c.id DESC LIMIT @row_limit::int) done;
 
+-- name: SearchTopUps :many
+SELECT t.id FROM top_ups t WHERE t.id = @text::text
+UNION SELECT f.top_up_id FROM payment_facts f WHERE f.gateway_id = @text::text AND f.top_up_id IS NOT NULL;
+
 -- name: SearchLedger :many
 SELECT t.kind, t.reference, t.description, t.amount, t.currency, t.posted_at, t.customer_id, c.name AS owner
 FROM ledger_transactions t JOIN customers c ON c.id = t.customer_id
@@ -100,13 +104,13 @@ SELECT * FROM statements WHERE @before::bigint = 0 OR id < @before ORDER BY id D
 -- name: StatementGet :one
 SELECT * FROM statements WHERE id = @id;
 
--- name: BookCheckSave :exec
-INSERT INTO book_checks (checked_at, checks) VALUES (@checked_at, @checks)
-ON CONFLICT (only_row) DO UPDATE SET checked_at = excluded.checked_at, checks = excluded.checks
-WHERE book_checks.checked_at <= excluded.checked_at;
+-- name: ResultSave :exec
+INSERT INTO stored_results (name, computed_at, result) VALUES (@name, @computed_at, @result)
+ON CONFLICT (name) DO UPDATE SET computed_at = excluded.computed_at, result = excluded.result
+WHERE stored_results.computed_at <= excluded.computed_at;
 
--- name: BookCheckGet :one
-SELECT checked_at, checks FROM book_checks;
+-- name: ResultGet :one
+SELECT computed_at, result FROM stored_results WHERE name = @name;
 
 -- name: FigureList :many
 SELECT * FROM daily_figures WHERE day >= @first;

@@ -39,7 +39,8 @@ func (a *App) Private() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("/", console.New(console.Options{
 		DB: a.DB, Box: a.Box, Log: a.Log,
-		Orders: a.Orders, Reports: a.Reports, Matcher: a.Matcher, Renewals: a.Renewals, Endpoints: a.Endpoints, Jobs: a.Jobs(),
+		Orders: a.Orders, Reports: a.Reports, Matcher: a.Matcher, Renewals: a.Renewals,
+		Endpoints: a.Endpoints, Payments: a.Payments, Jobs: a.Jobs(),
 	}))
 	return mux
 }
@@ -47,6 +48,7 @@ func (a *App) Private() http.Handler {
 func (a *App) consoleJobs() []jobs.Job {
 	return []jobs.Job{
 		{Name: "check_books", Every: time.Hour, Run: func(ctx context.Context) error { return figures.CheckBooks(ctx, a.DB) }},
+		{Name: "forecast_renewals", Every: time.Hour, Run: func(ctx context.Context) error { return figures.Forecast(ctx, a.DB, a.Reports) }},
 		{Name: "count_daily_figures", Every: time.Minute, Run: func(ctx context.Context) error { return figures.Count(ctx, a.DB) }},
 		{Name: "prune_sessions", Every: time.Hour, Run: func(ctx context.Context) error { return access.PruneSessions(ctx, a.DB) }},
 	}

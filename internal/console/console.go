@@ -20,6 +20,7 @@ import (
 	"github.com/holdfast/holdfast/internal/access"
 	"github.com/holdfast/holdfast/internal/events"
 	"github.com/holdfast/holdfast/internal/orders"
+	"github.com/holdfast/holdfast/internal/payments"
 	"github.com/holdfast/holdfast/internal/platform/fault"
 	"github.com/holdfast/holdfast/internal/platform/jobs"
 	"github.com/holdfast/holdfast/internal/platform/page"
@@ -44,6 +45,7 @@ type Options struct {
 	Matcher   *matching.Matcher
 	Renewals  *renewals.Renewer
 	Endpoints *events.Endpoints
+	Payments  *payments.Engine
 	Jobs      []jobs.Job // what should be running
 }
 
@@ -74,6 +76,7 @@ func New(options Options) http.Handler {
 		s.walletForms,
 		s.servicePages,
 		s.serviceForms,
+		s.topUpPages,
 		s.reportPages,
 		s.statementPages,
 		s.productPages,

@@ -36,14 +36,14 @@ func (s *server) functions() template.FuncMap {
 // tones colours the states. Any other is grey.
 var tones = map[string]string{
 	"fulfilled": "good", "active": "good", "resolved": "good", "cleared": "good", "on_sale": "good", "running": "good",
-	"no_trouble": "good", "holds": "good", "enabled": "good", "delivered": "good", "succeeded": "good",
-	"queued": "busy", "sending": "busy", "pending": "busy",
+	"no_trouble": "good", "holds": "good", "enabled": "good", "delivered": "good", "paid": "good", "succeeded": "good",
+	"queued": "busy", "sending": "busy", "pending": "busy", "creating": "busy", "processing": "busy",
 	"in_doubt": "warn", "open": "warn", "past_due": "warn", "paused": "warn", "overdue": "warn", "undecided": "warn",
 	"failed": "bad", "suspended": "bad", "frozen": "bad", "in_debt": "bad", "not_answering": "bad", "turning_us_away": "bad",
 	"broken": "bad", "failing": "bad", "disabled": "bad",
 }
 
-var sections = map[string]string{"ord": "/orders/", "cus": "/customers/", "svc": "/services/", "dis": "/discrepancies/"}
+var sections = map[string]string{"ord": "/orders/", "cus": "/customers/", "svc": "/services/", "dis": "/discrepancies/", "top": "/top-ups/"}
 
 // pathOf returns the page of the thing with the given id, or "" if it is not an id.
 func pathOf[ID ~string](thing ID) string {

@@ -13,6 +13,7 @@ import (
 	"github.com/holdfast/holdfast/internal/pauses"
 	"github.com/holdfast/holdfast/internal/platform/id"
 	"github.com/holdfast/holdfast/internal/platform/jobs"
+	"github.com/holdfast/holdfast/internal/platform/money"
 	"github.com/holdfast/holdfast/internal/platform/postgres"
 	"github.com/holdfast/holdfast/internal/reconcile/probes"
 )
@@ -86,7 +87,19 @@ func (s *server) loadOverview(ctx context.Context, tx *postgres.Tx, r *request) 
 type supplierHealth struct {
 	Name, State string
 	store.SupplierLoadRow
-	Probe probes.Probe
+	Probe    probes.Probe
+	Forecast bool // one has been made
+	Needs    []figures.Need
+}
+
+// Shortfall returns how far the balance falls short of the coming renewals, if it is known to.
+func (h supplierHealth) Shortfall() *money.Money {
+	for _, need := range h.Needs {
+		if balance := h.Probe.Balance; balance != nil && balance.Currency == need.Currency && balance.Amount.LessThan(need.Amount) {
+			return new(money.New(need.Amount.Sub(balance.Amount), need.Currency))
+		}
+	}
+	return nil
 }
 
 // supplierHealth judges each supplier by its open orders and its last probe, so every instance shows the same.
@@ -95,12 +108,17 @@ func (s *server) supplierHealth(ctx context.Context, tx *postgres.Tx) (all []sup
 	if err != nil {
 		return nil, err
 	}
+	needs, forecast, err := figures.LastForecast(ctx, tx)
+	if err != nil {
+		return nil, err
+	}
 	for _, name := range slices.Sorted(maps.Keys(s.Orders.Suppliers)) {
 		load, err := store.New(tx).SupplierLoad(ctx, store.SupplierLoadParams{Supplier: name, Scopes: id.Strings(pauses.Sends(name)), RowLimit: mostCounted})
 		if err != nil {
 			return nil, err
 		}
-		health := supplierHealth{Name: name, State: "no_trouble", SupplierLoadRow: load}
+		health := supplierHealth{Name: name, State: "no_trouble", SupplierLoadRow: load, Forecast: forecast}
+		health.Needs = slices.DeleteFunc(slices.Clone(needs), func(need figures.Need) bool { return need.Supplier != name })
 		if at := slices.IndexFunc(probed, func(probe probes.Probe) bool { return probe.Supplier == name }); at >= 0 {
 			health.Probe = probed[at]
 		}

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/shopspring/decimal"
 	"github.com/stretchr/testify/require"
 
 	"github.com/holdfast/holdfast/internal/access"
@@ -193,4 +194,20 @@ func TestAFailedDeliveryIsShownAndResent(t *testing.T) {
 		v.get(endpoint+"/"+action).submit("reason", "Trying "+action).is(http.StatusOK)
 		v.get("/audit").says("Trying " + action)
 	}
+}
+
+func TestTheOverviewWeighsASuppliersBalanceAgainstComingRenewals(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, apptest.Options{})
+	s.Buy(s.Customer("50.00"), "com", "example.com") // at a cost of 8.00
+	s.MoveTo("2027-12-20")
+	s.Supplier.SetBalance(decimal.NewFromInt(3))
+	s.RunJob("probe_suppliers")
+	s.RunJob("forecast_renewals")
+	v := s.as(access.Viewer)
+	v.get("/").says("acme No trouble", "3.00 EUR", "5.00 EUR short", "8.00 EUR 1 to renew")
+
+	s.Supplier.SetHealth(sandbox.Down)
+	s.RunJob("probe_suppliers")
+	v.get("/").says("acme Not answering")
 }

@@ -55,6 +55,7 @@ var menu = []struct {
 	{"", "Orders", "/orders", access.Read},
 	{"", "Customers", "/customers", access.Read},
 	{"", "Services", "/services", access.Read},
+	{"", "Top-ups", "/top-ups", access.Read},
 	{"Books", "Reports", "/reports", access.Read},
 	{"Books", "Statements", "/statements", access.Read},
 	{"Books", "Audit log", "/audit", access.Read},

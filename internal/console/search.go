@@ -10,6 +10,7 @@ import (
 	"github.com/holdfast/holdfast/internal/catalog"
 	"github.com/holdfast/holdfast/internal/console/internal/store"
 	"github.com/holdfast/holdfast/internal/orders"
+	"github.com/holdfast/holdfast/internal/payments"
 	"github.com/holdfast/holdfast/internal/platform/fault"
 	"github.com/holdfast/holdfast/internal/platform/id"
 	"github.com/holdfast/holdfast/internal/platform/page"
@@ -27,24 +28,25 @@ type searchPage struct {
 	Customers     []store.CustomerSummariesRow
 	Services      owned[services.Service]
 	Orders        owned[orders.Order]
+	TopUps        owned[payments.TopUp]
 	Payments      []store.SearchLedgerRow
 	Discrepancies []store.Discrepancy
 }
 
 // Empty reports whether nothing was found.
 func (p searchPage) Empty() bool {
-	return len(p.Customers)+len(p.Services.Data)+len(p.Orders.Data)+len(p.Payments)+len(p.Discrepancies) == 0
+	return len(p.Customers)+len(p.Services.Data)+len(p.Orders.Data)+len(p.TopUps.Data)+len(p.Payments)+len(p.Discrepancies) == 0
 }
 
 func (s *server) searchPages() {
 	s.page("/search", access.Read, func(ctx context.Context, tx *postgres.Tx, r *request) (view, error) {
-		found, err := search(ctx, tx, r.query("q"))
+		found, err := s.search(ctx, tx, r.query("q"))
 		return show("search", "Search", found), err
 	})
 }
 
 // search tries the text as everything that it could be, each through an index.
-func search(ctx context.Context, tx *postgres.Tx, text string) (p searchPage, err error) {
+func (s *server) search(ctx context.Context, tx *postgres.Tx, text string) (p searchPage, err error) {
 	p.Limit = mostFound
 	if len(text) > longestSearch {
 		return p, fault.Invalid("", "a search is at most %d characters", longestSearch)
@@ -64,6 +66,9 @@ func search(ctx context.Context, tx *postgres.Tx, text string) (p searchPage, er
 		return p, err
 	}
 	if p.Orders, err = searchOrders(ctx, tx, text); err != nil {
+		return p, err
+	}
+	if p.TopUps, err = s.searchTopUps(ctx, tx, text); err != nil {
 		return p, err
 	}
 	if p.Payments, err = queries.SearchLedger(ctx, text); err != nil {
@@ -101,4 +106,18 @@ func searchOrders(ctx context.Context, tx *postgres.Tx, text string) (none owned
 	}
 	newestFirst := slices.SortedFunc(maps.Values(found), func(a, b orders.Order) int { return strings.Compare(string(b.ID), string(a.ID)) })
 	return withOwners(ctx, tx, page.Page[orders.Order]{Data: newestFirst}, ownerOfOrder)
+}
+
+func (s *server) searchTopUps(ctx context.Context, tx *postgres.Tx, text string) (none owned[payments.TopUp], err error) {
+	ids, err := store.New(tx).SearchTopUps(ctx, text)
+	if err != nil {
+		return none, err
+	}
+	found := make([]payments.TopUp, len(ids))
+	for i, topUp := range ids {
+		if found[i], err = s.Payments.Get(ctx, tx, payments.TopUpID(topUp)); err != nil {
+			return none, err
+		}
+	}
+	return withOwners(ctx, tx, page.Page[payments.TopUp]{Data: found}, ownerOfTopUp)
 }

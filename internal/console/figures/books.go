@@ -2,10 +2,8 @@ package figures
 
 import (
 	"context"
-	"encoding/json"
 	"time"
 
-	"github.com/holdfast/holdfast/internal/console/internal/store"
 	"github.com/holdfast/holdfast/internal/platform/postgres"
 	"github.com/holdfast/holdfast/internal/reconcile"
 )
@@ -28,28 +26,11 @@ func (b BookCheck) Broken() (count int) {
 
 // CheckBooks does what `api verify` does, and stores the result.
 func CheckBooks(ctx context.Context, db *postgres.DB) error {
-	began := db.Clock.Now()
-	checks, err := reconcile.Verify(ctx, db)
-	if err != nil {
-		return err
-	}
-	stored, err := json.Marshal(checks)
-	if err != nil {
-		return err
-	}
-	return store.New(db).BookCheckSave(ctx, store.BookCheckSaveParams{CheckedAt: began, Checks: stored})
+	return keep(ctx, db, "books", func() ([]reconcile.Check, error) { return reconcile.Verify(ctx, db) })
 }
 
 // LastBookCheck returns what CheckBooks last stored.
 func LastBookCheck(ctx context.Context, q postgres.Querier) (BookCheck, error) {
-	row, err := store.New(q).BookCheckGet(ctx)
-	if postgres.IsNoRows(err) {
-		return BookCheck{}, nil
-	}
-	if err != nil {
-		return BookCheck{}, err
-	}
-	check := BookCheck{At: row.CheckedAt}
-	err = json.Unmarshal(row.Checks, &check.Checks)
-	return check, err
+	checks, at, err := last[[]reconcile.Check](ctx, q, "books")
+	return BookCheck{At: at, Checks: checks}, err
 }

@@ -1,6 +1,6 @@
 // Package figures keeps what the overview shows but could not compute in time:
-// daily totals, and the last check of the books. Jobs write them, so nothing is
-// added to an order's path.
+// daily totals, the last check of the books and the last forecast. Jobs write
+// them, so nothing is added to an order's path.
 package figures
 
 import (

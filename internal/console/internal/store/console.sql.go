@@ -15,38 +15,6 @@ import (
 	"github.com/shopspring/decimal"
 )
 
-const bookCheckGet = `-- name: BookCheckGet :one
-SELECT checked_at, checks FROM book_checks
-`
-
-type BookCheckGetRow struct {
-	CheckedAt time.Time
-	Checks    []byte
-}
-
-func (q *Queries) BookCheckGet(ctx context.Context) (BookCheckGetRow, error) {
-	row := q.db.QueryRow(ctx, bookCheckGet)
-	var i BookCheckGetRow
-	err := row.Scan(&i.CheckedAt, &i.Checks)
-	return i, err
-}
-
-const bookCheckSave = `-- name: BookCheckSave :exec
-INSERT INTO book_checks (checked_at, checks) VALUES ($1, $2)
-ON CONFLICT (only_row) DO UPDATE SET checked_at = excluded.checked_at, checks = excluded.checks
-WHERE book_checks.checked_at <= excluded.checked_at
-`
-
-type BookCheckSaveParams struct {
-	CheckedAt time.Time
-	Checks    []byte
-}
-
-func (q *Queries) BookCheckSave(ctx context.Context, arg BookCheckSaveParams) error {
-	_, err := q.db.Exec(ctx, bookCheckSave, arg.CheckedAt, arg.Checks)
-	return err
-}
-
 const customerSummaries = `-- name: CustomerSummaries :many
 SELECT c.id, c.external_id, c.name, c.currency, c.created_at, w.balance, w.held, w.frozen
 FROM customers c JOIN wallets w ON w.customer_id = c.id
@@ -567,6 +535,39 @@ func (q *Queries) PreferIndexes(ctx context.Context) error {
 	return err
 }
 
+const resultGet = `-- name: ResultGet :one
+SELECT computed_at, result FROM stored_results WHERE name = $1
+`
+
+type ResultGetRow struct {
+	ComputedAt time.Time
+	Result     []byte
+}
+
+func (q *Queries) ResultGet(ctx context.Context, name string) (ResultGetRow, error) {
+	row := q.db.QueryRow(ctx, resultGet, name)
+	var i ResultGetRow
+	err := row.Scan(&i.ComputedAt, &i.Result)
+	return i, err
+}
+
+const resultSave = `-- name: ResultSave :exec
+INSERT INTO stored_results (name, computed_at, result) VALUES ($1, $2, $3)
+ON CONFLICT (name) DO UPDATE SET computed_at = excluded.computed_at, result = excluded.result
+WHERE stored_results.computed_at <= excluded.computed_at
+`
+
+type ResultSaveParams struct {
+	Name       string
+	ComputedAt time.Time
+	Result     []byte
+}
+
+func (q *Queries) ResultSave(ctx context.Context, arg ResultSaveParams) error {
+	_, err := q.db.Exec(ctx, resultSave, arg.Name, arg.ComputedAt, arg.Result)
+	return err
+}
+
 const searchCustomers = `-- name: SearchCustomers :many
 SELECT id::text FROM customers WHERE id = $1::text OR external_id = $1::text
 UNION
@@ -753,6 +754,31 @@ func (q *Queries) SearchServices(ctx context.Context, arg SearchServicesParams) 
 			return nil, err
 		}
 		items = append(items, a_id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const searchTopUps = `-- name: SearchTopUps :many
+SELECT t.id FROM top_ups t WHERE t.id = $1::text
+UNION SELECT f.top_up_id FROM payment_facts f WHERE f.gateway_id = $1::text AND f.top_up_id IS NOT NULL
+`
+
+func (q *Queries) SearchTopUps(ctx context.Context, text string) ([]string, error) {
+	rows, err := q.db.Query(ctx, searchTopUps, text)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var id string
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

@@ -23,7 +23,7 @@ func TestAReviewChangesNothingAndADoubleClickActsOnce(t *testing.T) {
 	order := "/orders/" + s.bought(customer, "example.com")
 	v := s.as(access.Finance)
 
-	review := v.get(order+"/refund").submit("amount", "5.00", "reason", "Goodwill.").says("Balance 38.00 EUR +5.00 EUR 43.00 EUR")
+	review := v.get(order+"/refund").submit("amount", "5.00", "reason", "Goodwill.").says("Balance 38.00 +5.00 43.00")
 	s.WantWallet(customer, "38.00", "0.00")
 	require.NotContains(t, v.get("/audit").source, "Goodwill")
 	require.Equal(t, "5.00", review.submit("step", "edit").values().Get("amount"))
@@ -55,10 +55,10 @@ func TestAStalePageChangesNothing(t *testing.T) {
 	first.submit().says("The balance was adjusted")
 	stale := second.submit().is(http.StatusUnprocessableEntity).says("changed after you opened the page")
 	s.WantWallet(customer, "47.00", "0.00")
-	stale.submit().says("Balance 47.00 EUR −3.00 EUR 44.00 EUR")
+	stale.submit().says("Balance 47.00 −3.00 44.00")
 
 	order := s.doubtful(customer, "example.com")
-	review := v.get("/orders/"+order+"/fail").submit("reason", "They say no.").says("Held 12.00 EUR −12.00 EUR 0.00 EUR")
+	review := v.get("/orders/"+order+"/fail").submit("reason", "They say no.").says("Held 12.00 −12.00 0.00")
 	s.Pass(time.Hour)
 	review.submit().is(http.StatusUnprocessableEntity).says("changed after you opened the page", "Fulfilled")
 	s.WantWallet(customer, "35.00", "0.00")
@@ -92,8 +92,8 @@ func TestALatePurchaseIsChargedOrWrittenOffFromTheQueue(t *testing.T) {
 	customer := s.Customer("20.00")
 	v := s.as(access.Finance)
 	for _, step := range []struct{ name, action, effect string }{
-		{"first.com", "write-off", "Balance 20.00 EUR none 20.00 EUR"},
-		{"second.com", "charge", "Balance 20.00 EUR −12.00 EUR 8.00 EUR"},
+		{"first.com", "write-off", "Balance 20.00 none 20.00"},
+		{"second.com", "charge", "Balance 20.00 −12.00 8.00"},
 	} {
 		s.Supplier.Script(step.name, catalog.Purchase, sandbox.RequestLost)
 		order := s.bought(customer, step.name)
@@ -142,7 +142,7 @@ func TestWalletAndServiceFormsReachTheirUseCases(t *testing.T) {
 	v.get("/services/"+service+"/lift-hold").submit("reason", "Try.").says("has no billing hold")
 
 	payment := s.Credit(customer, "20.00").Text("reference")
-	v.get("/customers/"+customer+"/reverse?against="+payment).submit("reason", "Recalled.").says("−20.00 EUR").submit().is(http.StatusOK)
+	v.get("/customers/"+customer+"/reverse?against="+payment).submit("reason", "Recalled.").says("−20.00").submit().is(http.StatusOK)
 	s.WantWallet(customer, "38.00", "0.00")
 
 	v.get("/customers/"+customer+"/freeze").submit("reason", "Fraud check.").says("Frozen")

@@ -102,8 +102,8 @@ func (s *server) fulfilForm(_ context.Context, _ *postgres.Tx, order orders.Orde
 		About: "Do this only when the supplier has confirmed that it was carried out. The held money is taken, and the customer gets what was ordered.",
 		Fields: []field{
 			{Name: "resource_id", Label: "Supplier's id for it", Optional: true, Hint: "Later renewals and changes may need it."},
-			{Name: "cost.amount", Label: "Supplier's charge", Optional: true, Narrow: true},
-			{Name: "cost.currency", Label: "Its currency", Value: string(order.Currency), Optional: true, Narrow: true},
+			{Name: "cost.amount", Label: "Supplier's charge", Hint: "If you know it.", Optional: true, Narrow: true},
+			{Name: "cost.currency", Label: "Its currency", Optional: true, Narrow: true},
 		},
 		do: func(ctx context.Context, tx *postgres.Tx, in *submission) error {
 			resolution := orders.Resolution{Outcome: orders.RuleFulfilled, ResourceID: in.get("resource_id"), Cost: in.cost("cost")}

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -161,5 +162,6 @@ func (s *server) jobHealth(ctx context.Context, tx *postgres.Tx) ([]jobHealth, e
 		}
 		all[i] = health
 	}
+	slices.SortFunc(all, func(a, b jobHealth) int { return cmp.Compare(a.Name, b.Name) })
 	return all, err
 }

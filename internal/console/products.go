@@ -54,7 +54,7 @@ func (s *server) newProductForm(context.Context, *postgres.Tx, *request) (form, 
 func (s *server) editProductForm(ctx context.Context, tx *postgres.Tx, r *request) (form, error) {
 	product, err := catalog.Get(ctx, tx, named[string](r))
 	return form{
-		Title: "Edit product", Back: "/products", subject: product.SKU, done: "The product was saved.",
+		Title: "Change product", Back: "/products", subject: product.SKU, done: "The product was saved.",
 		About:  "Prices are net, per period and seat. They apply to orders and renewals from now on. Empty a line to drop its currency.",
 		Facts:  []fact{{"SKU", product.SKU}, {"Kind", words(string(product.Kind))}, {"Supplier", product.Supplier}, {"Period", words(string(product.Period))}},
 		Fields: termFields(product),
@@ -73,7 +73,7 @@ func termFields(product catalog.Product) []field {
 	fields := []field{
 		{Name: "on_sale", Label: "On sale", Value: strconv.FormatBool(product.OnSale), Choices: []choice{{"true", "Yes"}, {"false", "No: renewals only"}}, Narrow: true},
 		{Name: "supplier_sku", Label: "Supplier's SKU", Value: product.SupplierSKU, Optional: true, Narrow: true},
-		{Name: "reduction_days", Label: "Days to give seats back", Value: strconv.Itoa(product.ReductionDays), Narrow: true},
+		{Name: "reduction_days", Label: "Seat return days", Value: strconv.Itoa(product.ReductionDays), Narrow: true},
 		{Name: "max_cost.amount", Label: "Cost ceiling", Value: ceiling, Hint: "Empty means the net price.", Optional: true, Narrow: true, NewLine: true},
 		{Name: "max_cost.currency", Label: "Its currency", Value: ceilingCurrency, Optional: true, Narrow: true},
 	}

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -21,8 +22,9 @@ import (
 )
 
 var (
-	errStale = fault.Refused("stale", "this changed after you opened the page, so nothing was done. Check how it stands now before you go on")
-	errSpent = fault.Refused("spent", "this form has been carried out already, with other values. Sending it again will be a second action")
+	errStale   = fault.Refused("stale", "this changed after you opened the page, so nothing was done. Check how it stands now before you go on")
+	errSpent   = fault.Refused("spent", "this form has been carried out already, with other values. Sending it again will be a second action")
+	errWaiting = fault.Busy("request_in_progress", "an earlier form is still being carried out. Reload this page in a moment: it cannot act twice")
 	// errReviewed rolls back a trial run.
 	errReviewed = errors.New("reviewed")
 )
@@ -70,7 +72,9 @@ func (s *server) submit(w http.ResponseWriter, r *request, load formLoader) erro
 	err := s.DB.Tx(ctx, func(tx *postgres.Tx) (err error) {
 		// Forms on one thing take turns: a double click waits for the first and is
 		// answered alike, and the second of two operators finds their page stale.
-		if err := store.New(tx).FormLock(ctx, named[string](r)); err != nil {
+		if err := store.New(tx).FormLock(ctx, cmp.Or(named[string](r), r.URL.Path)); postgres.IsUnavailable(err) {
+			return errWaiting
+		} else if err != nil {
 			return err
 		}
 		if f, err = prepare(ctx, tx, r, load); err != nil {

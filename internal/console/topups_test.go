@@ -42,11 +42,10 @@ func TestATopUpIsFoundByItsPaymentRefundedAndResolved(t *testing.T) {
 	require.Contains(t, v.get("/search?q="+s.Get("/v1/top-ups/"+paid).Text("payment_id")).links(), "/top-ups/"+paid)
 
 	refund := v.get("/top-ups/"+paid+"/refund").submit("amount", "41.00", "reason", "Leaving.").faults("amount", "40.00")
-	refund.submit("amount", "15.00").says("Held 0.00 EUR +15.00 EUR").submit().says("Refunds asked for here", "Pending")
+	refund.submit("amount", "15.00").says("Held 0.00 +15.00").submit().says("Refunds asked for here", "Pending")
 	s.Settle()
 	s.WantWallet(customer, "25.00", "0.00")
 
-	v.get("/top-ups/"+s.topUp(customer, "10.00")+"/resolve").submit("outcome", "succeeded", "gateway_id", "pay_seen", "reason", "In their dashboard.").
-		says("Balance 25.00 EUR +10.00 EUR").submit().says("Paid")
-	v.get("/top-ups").says("Paid cards 10.00 EUR", "Paid cards 40.00 EUR")
+	v.get("/top-ups/"+s.topUp(customer, "10.00")+"/resolve").submit("outcome", "failed", "reason", "Abandoned.").says("Balance 25.00 none").submit().says("Failed")
+	v.get("/top-ups").says("Failed cards 10.00 EUR", "Paid cards 40.00 EUR")
 }

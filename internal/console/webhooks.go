@@ -96,7 +96,7 @@ func (s *server) endpointForms() {
 			return onlyError(s.Endpoints.Delete(ctx, tx, in.by, endpoint))
 		})
 
-	s.endpointForm("edit", form{Title: "Edit endpoint", done: "The endpoint was saved.", About: "Retries go to its new address too."},
+	s.endpointForm("edit", form{Title: "Change endpoint", done: "The endpoint was saved.", About: "Retries go to its new address too."},
 		endpointFields, func(ctx context.Context, tx *postgres.Tx, in *submission, endpoint events.EndpointID) error {
 			change := events.EndpointChange{URL: new(in.get("url")), EventTypes: new(in.eventTypes()), Description: new(in.get("description"))}
 			return onlyError(s.Endpoints.Update(ctx, tx, in.by, endpoint, change))

@@ -2,16 +2,11 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"net"
-	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
-	"time"
 
 	"github.com/holdfast/holdfast/internal/platform/secrets"
 )
@@ -21,12 +16,11 @@ var secretKey = secrets.NewKey()
 // instance is a running `api serve`, with default settings but for its addresses and suppliers.
 type instance struct {
 	*storefront
+	server
 	lab      *lab
 	database string
 	config   string
 	console  string // the private listener's URL
-	process  *exec.Cmd
-	ready    time.Duration // from start until /readyz answered
 }
 
 // serve starts an instance on a database. settings is added to its file.
@@ -39,37 +33,24 @@ func (l *lab) serve(ctx context.Context, database, settings string) (*instance, 
 	if err != nil {
 		return nil, err
 	}
-	i := &instance{lab: l, database: database, config: filepath.Join(l.dir, "holdfast.toml"), console: "http://" + private}
+	i := &instance{
+		storefront: newStorefront("http://" + public), lab: l, database: database,
+		config: filepath.Join(l.dir, "holdfast.toml"), console: "http://" + private,
+	}
 	settings = fmt.Sprintf("listen = %q\nconsole_listen = %q\n%s", public, private, settings)
 	if err := os.WriteFile(i.config, []byte(settings), 0o600); err != nil {
 		return nil, err
 	}
+	if i.server, err = l.start(ctx, i.command(ctx, "serve"), i.storefront); err != nil {
+		return nil, err
+	}
 	key, err := run(i.command(ctx, "keys", "create", "--client", "bench", "--role", "admin"))
 	if err != nil {
+		i.stop()
 		return nil, err
 	}
-	i.storefront = newStorefront("http://"+public, strings.TrimSpace(key))
-
-	log, err := os.Create(filepath.Join(l.dir, "serve.log"))
-	if err != nil {
-		return nil, err
-	}
-	defer log.Close()
-	i.process = i.command(ctx, "serve")
-	i.process.Stderr = log
-	start := time.Now()
-	if err := i.process.Start(); err != nil {
-		return nil, err
-	}
-	for ; time.Since(start) < 20*time.Second; time.Sleep(2 * time.Millisecond) {
-		if _, err = i.call(ctx, http.MethodGet, "/readyz", ""); err == nil {
-			i.ready = time.Since(start)
-			return i, nil
-		}
-	}
-	i.stop()
-	complaints, _ := os.ReadFile(log.Name())
-	return nil, errors.Join(err, fmt.Errorf("serve did not become ready: %s", complaints))
+	i.key = strings.TrimSpace(key)
+	return i, nil
 }
 
 // command returns another of the binary's commands, on the same database and settings.
@@ -79,16 +60,19 @@ func (i *instance) command(ctx context.Context, args ...string) *exec.Cmd {
 	return command
 }
 
-func (i *instance) stop() {
-	_ = i.process.Process.Signal(syscall.SIGTERM)
-	_ = i.process.Wait()
+// verify fails unless every invariant holds.
+func (i *instance) verify(ctx context.Context) error {
+	_, err := run(i.command(ctx, "verify"))
+	return err
 }
 
-func freeAddress() (string, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", err
-	}
-	defer listener.Close()
-	return listener.Addr().String(), nil
+// awaitOrders returns once a supplier has no order left to work on.
+func (i *instance) awaitOrders(ctx context.Context, supplier string) error {
+	return awaitNone(ctx, i.database, "SELECT FROM orders WHERE supplier = '"+supplier+"' AND due_at IS NOT NULL")
+}
+
+// awaitJobs returns once the scheduled jobs have been started, and none is under way.
+func (i *instance) awaitJobs(ctx context.Context) error {
+	return awaitNone(ctx, i.database, `SELECT WHERE NOT EXISTS (SELECT FROM job_runs)
+		OR EXISTS (SELECT FROM river_job WHERE state IN ('available', 'running'))`)
 }

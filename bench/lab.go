@@ -16,6 +16,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/holdfast/holdfast/bench/seed"
 	"github.com/holdfast/holdfast/internal/platform/postgres/embedded"
 )
 
@@ -27,6 +28,7 @@ type lab struct {
 	private *embedded.Server // nil with --server
 
 	pgbenchURL string
+	templates  map[seed.Size]string // seeded databases, to be copied
 }
 
 func openLab(ctx context.Context, options Options) (*lab, error) {
@@ -34,7 +36,7 @@ func openLab(ctx context.Context, options Options) (*lab, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &lab{Options: options, dir: dir, binary: filepath.Join(dir, "api")}
+	l := &lab{Options: options, dir: dir, binary: filepath.Join(dir, "api"), templates: map[seed.Size]string{}}
 	if _, err = run(exec.CommandContext(ctx, "go", "build", "-o", l.binary, "./cmd/api")); err == nil && l.Server == "" {
 		if l.private, err = embedded.Open(ctx, dir); err == nil {
 			l.Server = l.private.URL()
@@ -48,6 +50,9 @@ func openLab(ctx context.Context, options Options) (*lab, error) {
 
 func (l *lab) close() {
 	l.dropDatabase(l.pgbenchURL)
+	for _, template := range l.templates {
+		l.dropDatabase(template)
+	}
 	if l.private != nil {
 		_ = l.private.Close()
 	}
@@ -55,21 +60,33 @@ func (l *lab) close() {
 }
 
 // newDatabase returns the URL of an empty database.
-func (l *lab) newDatabase(ctx context.Context) (string, error) {
+func (l *lab) newDatabase(ctx context.Context) (string, error) { return l.createDatabase(ctx, "") }
+
+// copyDatabase returns the URL of a copy of a database that nobody is connected to.
+func (l *lab) copyDatabase(ctx context.Context, template string) (string, error) {
+	return l.createDatabase(ctx, " STRATEGY FILE_COPY TEMPLATE "+databaseName(template))
+}
+
+func (l *lab) createDatabase(ctx context.Context, options string) (string, error) {
 	name := "bench_" + strings.ToLower(rand.Text())
 	address, err := url.Parse(l.Server)
 	if err != nil {
 		return "", err
 	}
 	address.Path = "/" + name
-	return address.String(), execute(ctx, l.Server, "CREATE DATABASE "+name)
+	return address.String(), execute(ctx, l.Server, "CREATE DATABASE "+name+options)
 }
 
 // dropDatabase keeps one run's vacuuming out of the next.
 func (l *lab) dropDatabase(database string) {
-	if address, err := url.Parse(database); err == nil && database != "" {
-		_ = execute(context.Background(), l.Server, "DROP DATABASE "+address.Path[1:]+" WITH (FORCE)")
+	if database != "" {
+		_ = execute(context.Background(), l.Server, "DROP DATABASE "+databaseName(database)+" WITH (FORCE)")
 	}
+}
+
+func databaseName(database string) string {
+	address, _ := url.Parse(database) // createDatabase wrote it
+	return address.Path[1:]
 }
 
 // quiesce writes out what the previous run left in memory, so that the next does not pay for it.
@@ -77,8 +94,8 @@ func (l *lab) quiesce(ctx context.Context) error { return execute(ctx, l.Server,
 
 var transactionsPerSecond = regexp.MustCompile(`tps = ([0-9.]+)`)
 
-// pgbench returns TPC-B transactions a second: scale 64, 64 clients, prepared statements.
-func (l *lab) pgbench(ctx context.Context) (float64, error) {
+// pgbench returns TPC-B transactions a second, with 64 clients and prepared statements.
+func (l *lab) pgbench(ctx context.Context, scale int) (float64, error) {
 	bin, err := embedded.BinDir(ctx)
 	if err != nil {
 		return 0, err
@@ -88,7 +105,7 @@ func (l *lab) pgbench(ctx context.Context) (float64, error) {
 		if l.pgbenchURL, err = l.newDatabase(ctx); err != nil {
 			return 0, err
 		}
-		if _, err := run(exec.CommandContext(ctx, program, "--initialize", "--scale=64", l.pgbenchURL)); err != nil {
+		if _, err := run(exec.CommandContext(ctx, program, "--initialize", "--scale="+strconv.Itoa(scale), l.pgbenchURL)); err != nil {
 			return 0, err
 		}
 	}
@@ -135,19 +152,38 @@ func queryOne[T any](ctx context.Context, database, query string, args ...any) (
 	return value, conn.QueryRow(ctx, query, args...).Scan(&value)
 }
 
-// awaitNone returns once a query finds no row, or fails after ten minutes.
+// awaitNone returns once a query finds no row.
 func awaitNone(ctx context.Context, database, query string) error {
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Minute)
-	defer cancel()
 	conn, err := pgx.Connect(ctx, database)
 	if err != nil {
 		return err
 	}
 	defer conn.Close(ctx)
-	for ; ; time.Sleep(25 * time.Millisecond) {
+	late := await(ctx, "no row in: "+query, func() bool {
 		var found bool
-		if err := conn.QueryRow(ctx, "SELECT EXISTS ("+query+")").Scan(&found); err != nil || !found {
-			return err
+		err = conn.QueryRow(ctx, "SELECT EXISTS ("+query+")").Scan(&found)
+		return err != nil || !found
+	})
+	return errors.Join(late, err)
+}
+
+// await returns once done says so, or fails after ten minutes.
+func await(ctx context.Context, what string, done func() bool) error {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Minute)
+	defer cancel()
+	for !done() {
+		if err := sleep(ctx, 25*time.Millisecond); err != nil {
+			return fmt.Errorf("wait for %s: %w", what, err)
 		}
+	}
+	return nil
+}
+
+func sleep(ctx context.Context, span time.Duration) error {
+	select {
+	case <-time.After(span):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
 	}
 }

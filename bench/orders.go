@@ -3,166 +3,68 @@ package main
 import (
 	"context"
 	"fmt"
-	"math/rand/v2"
-	"sync/atomic"
-	"time"
-
-	"golang.org/x/sync/errgroup"
 )
 
-const clients = 64
+type ordersCommand struct {
+	Scale               int `default:"64" help:"The scale of the database that pgbench uses."`
+	BaselineConnections int `default:"20" help:"The size of the baseline's pool. The default is its library's."`
+}
 
-// workloads is how many wallets the orders are spread over.
-var workloads = []int{1000, 1}
+// trial is one workload, placed in one manner.
+type trial struct {
+	wallets int
+	manner  manner
+}
 
-// manner is how a client places orders.
-type manner string
+func (t trial) String() string { return fmt.Sprintf("%-13s %4d wallets", t.manner, t.wallets) }
 
-const (
-	// posting places orders back to back, as a storefront that learns outcomes
-	// from events does. The clock runs until the last one is fulfilled.
-	posting manner = "post"
-	// waiting reads each order until it is fulfilled before placing the next,
-	// as a checkout page does: two requests an order.
-	waiting manner = "post and wait"
-)
-
-type ordersCommand struct{}
-
-func (ordersCommand) Run(ctx context.Context, l *lab) error {
-	type trial struct {
-		wallets int
-		manner  manner
+func (c ordersCommand) Run(ctx context.Context, l *lab) error {
+	baseline, err := l.buildBaseline(ctx, c.BaselineConnections)
+	if err != nil {
+		return err
 	}
-	var trials []trial
-	for _, manner := range []manner{posting, waiting} {
-		for _, wallets := range workloads {
-			trials = append(trials, trial{wallets, manner})
-		}
-	}
-	rates, ratios := map[trial][]float64{}, map[trial][]float64{}
+	trials := []trial{{l.Wallets, posting}, {1, posting}, {l.Wallets, waiting}, {1, waiting}}
+	results := make([]struct{ ours, theirs, toPgbench, toBaseline []float64 }, len(trials))
 	for round := 1; round <= l.Rounds; round++ {
-		yardstick, err := l.pgbench(ctx)
+		yardstick, err := l.pgbench(ctx, c.Scale)
 		if err != nil {
 			return err
 		}
-		say("round %d  pgbench TPC-B                %6.0f/s", round, yardstick)
-		for _, t := range trials {
-			rate, err := l.orderRate(ctx, t.wallets, t.manner)
+		say("round %d  pgbench TPC-B               %6.0f/s", round, yardstick)
+		for i, t := range trials {
+			ours, err := l.orderRate(ctx, t)
 			if err != nil {
 				return err
 			}
-			rates[t], ratios[t] = append(rates[t], rate), append(ratios[t], rate/yardstick)
-			say("round %d  %-13s %4d wallets   %6.0f/s  %.2f x pgbench", round, t.manner, t.wallets, rate, rate/yardstick)
+			theirs, err := baseline.orderRate(ctx, t)
+			if err != nil {
+				return fmt.Errorf("baseline: %w", err)
+			}
+			r := &results[i]
+			r.ours, r.toPgbench = append(r.ours, ours), append(r.toPgbench, ours/yardstick)
+			r.theirs, r.toBaseline = append(r.theirs, theirs), append(r.toBaseline, ours/theirs)
+			say("round %d  %s  %6.0f/s  DBOS %5.0f/s  %.2f x pgbench  %.2f x DBOS", round, t, ours, theirs, ours/yardstick, ours/theirs)
 		}
 	}
-	for _, t := range trials {
-		say("median   %-13s %4d wallets   %6.0f/s  %.2f x pgbench", t.manner, t.wallets, median(rates[t]), median(ratios[t]))
+	for i, t := range trials {
+		show("median   "+t.String(), median(results[i].ours), "orders/s")
+		show("  DBOS", median(results[i].theirs), "orders/s")
+		atLeast("  against pgbench", median(results[i].toPgbench), 0.75, "x")
+		atLeast("  against DBOS", median(results[i].toBaseline), 4, "x")
 	}
 	return nil
 }
 
 // orderRate returns fulfilled orders a second on an empty database, and checks the books afterwards.
-func (l *lab) orderRate(ctx context.Context, wallets int, how manner) (float64, error) {
-	s, err := l.openShop(ctx, "", wallets, "")
+func (l *lab) orderRate(ctx context.Context, t trial) (float64, error) {
+	s, err := l.openShop(ctx, "", t.wallets, "")
 	if err != nil {
 		return 0, err
 	}
 	defer s.close()
-	rate, err := s.orderRate(ctx, l.Duration, how)
+	rate, err := s.orderRate(ctx, l.Duration, t.manner)
 	if err != nil {
 		return 0, err
 	}
-	_, err = run(s.command(ctx, "verify"))
-	return rate, err
-}
-
-// shop is an instance that sells "com" from the instant supplier "stub", to funded customers.
-type shop struct {
-	*instance
-	supplier  *stub
-	customers []string
-	close     func()
-}
-
-// openShop starts a shop on a database, or on a new one if that is "". settings is added to its file.
-func (l *lab) openShop(ctx context.Context, database string, wallets int, settings string) (_ *shop, err error) {
-	s := &shop{supplier: newStub()}
-	own := database == ""
-	s.close = func() {
-		if s.instance != nil {
-			s.stop()
-		}
-		s.supplier.Close()
-		if own {
-			l.dropDatabase(database)
-		}
-	}
-	defer func() {
-		if err != nil {
-			s.close()
-		}
-	}()
-	if own {
-		if database, err = l.newDatabase(ctx); err != nil {
-			return nil, err
-		}
-	}
-	if s.instance, err = l.serve(ctx, database, settings+"\n"+s.supplier.settings("stub")); err != nil {
-		return nil, err
-	}
-	if err := s.putDomains(ctx, "com", "stub"); err != nil {
-		return nil, err
-	}
-	if s.customers, err = s.fund(ctx, wallets); err != nil {
-		return nil, err
-	}
-	return s, l.quiesce(ctx)
-}
-
-func (s *shop) anyCustomer() string { return s.customers[rand.IntN(len(s.customers))] }
-
-// orderRate has every client order for a span, and returns fulfilled orders a second.
-func (s *shop) orderRate(ctx context.Context, span time.Duration, how manner) (float64, error) {
-	start, soldBefore := time.Now(), s.supplier.orders.Load()
-	placed, err := saturate(ctx, span, func(ctx context.Context) error {
-		order, err := s.place(ctx, s.anyCustomer(), "com")
-		if err == nil && how == waiting {
-			err = s.await(ctx, order)
-		}
-		return err
-	})
-	if err == nil {
-		err = awaitNone(ctx, s.database, "SELECT FROM orders WHERE supplier = 'stub' AND due_at IS NOT NULL")
-	}
-	if err != nil {
-		return 0, err
-	}
-	took := time.Since(start)
-	fulfilled, err := queryOne[int64](ctx, s.database,
-		"SELECT count(*) FROM orders WHERE supplier = 'stub' AND state = 'fulfilled' AND action = 'purchase' AND created_at >= $1", start)
-	if sold := s.supplier.orders.Load() - soldBefore; err == nil && (fulfilled != placed || sold != placed) {
-		err = fmt.Errorf("%d orders were placed, %d fulfilled, and the supplier sold %d", placed, fulfilled, sold)
-	}
-	return float64(placed) / took.Seconds(), err
-}
-
-// saturate has every client repeat work, back to back, for a span. It returns how often work was done.
-func saturate(ctx context.Context, span time.Duration, work func(context.Context) error) (int64, error) {
-	var done atomic.Int64
-	group, ctx := errgroup.WithContext(ctx)
-	start := time.Now()
-	for range clients {
-		group.Go(func() error {
-			for time.Since(start) < span {
-				if err := work(ctx); err != nil {
-					return err
-				}
-				done.Add(1)
-			}
-			return nil
-		})
-	}
-	err := group.Wait()
-	return done.Load(), err
+	return rate, s.verify(ctx)
 }

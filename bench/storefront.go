@@ -18,8 +18,8 @@ type storefront struct {
 	client   *http.Client
 }
 
-func newStorefront(url, key string) *storefront {
-	return &storefront{url: url, key: key, client: &http.Client{
+func newStorefront(url string) *storefront {
+	return &storefront{url: url, client: &http.Client{
 		Timeout:   2 * time.Minute,
 		Transport: &http.Transport{MaxIdleConnsPerHost: 4096, DisableCompression: true},
 	}}
@@ -78,7 +78,11 @@ func (s *storefront) fund(ctx context.Context, count int) ([]string, error) {
 
 // place orders a domain with a random name, and returns the order's id.
 func (s *storefront) place(ctx context.Context, customer, tld string) (string, error) {
-	return s.create(ctx, "/v1/orders", `{"customer_id":"`+customer+`","sku":"`+tld+`","name":"`+rand.Text()[:16]+`.`+tld+`"}`)
+	return s.create(ctx, "/v1/orders", purchase(customer, tld))
+}
+
+func purchase(customer, tld string) string {
+	return `{"customer_id":"` + customer + `","sku":"` + tld + `","name":"` + rand.Text()[:16] + `.` + tld + `"}`
 }
 
 // await returns once an order is fulfilled.

@@ -1,36 +1,48 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"sync/atomic"
+	"time"
 
+	"github.com/go-chi/chi/v5"
 	"github.com/tidwall/gjson"
 )
 
 // stub is a supplier of the generic protocol that fulfils every order at once
-// and keeps nothing but a count.
+// and keeps nothing but counts.
 type stub struct {
 	*httptest.Server
-	orders atomic.Int64
+	orders   atomic.Int64
+	renewals atomic.Int64 // of those
+	latest   atomic.Pointer[time.Time]
 }
 
-func newStub() *stub {
+// newStub starts a supplier. The middleware may delay or take over any call.
+func newStub(middleware ...func(http.Handler) http.Handler) *stub {
 	s := &stub{}
-	routes := http.NewServeMux()
-	routes.HandleFunc("POST /v1/orders", s.order)
+	routes := chi.NewRouter()
+	routes.Use(middleware...)
+	routes.Post("/v1/orders", s.order)
 	s.Server = httptest.NewServer(routes)
 	return s
 }
 
 func (s *stub) order(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body)
+	asked := gjson.GetManyBytes(body, "action", "reference", "resource_id", "name", "quantity")
 	serial := s.orders.Add(1)
+	if asked[0].Str == "renew" {
+		s.renewals.Add(1)
+	}
+	s.latest.Store(new(time.Now()))
 	w.Header().Set("Content-Type", "application/json")
-	fmt.Fprintf(w, `{"id":"o-%d","reference":%s,"state":"fulfilled","cost":{"amount":"2.00","currency":"EUR"},"resource":{"id":"r-%[1]d","name":%[3]s,"quantity":1}}`,
-		serial, gjson.GetBytes(body, "reference").Raw, gjson.GetBytes(body, "name").Raw)
+	fmt.Fprintf(w, `{"id":"o-%d","reference":%s,"state":"fulfilled","cost":{"amount":"2.00","currency":"EUR"},"resource":{"id":%q,"name":%s,"quantity":%d}}`,
+		serial, asked[1].Raw, cmp.Or(asked[2].Str, fmt.Sprint("r-", serial)), asked[3].Raw, max(asked[4].Int(), 1))
 }
 
 // settings returns the table that makes the stub a supplier.

@@ -3,11 +3,15 @@ package main
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 
+	"github.com/holdfast/holdfast/internal/app"
+	"github.com/holdfast/holdfast/internal/platform/config"
+	"github.com/holdfast/holdfast/internal/platform/postgres"
 	"github.com/holdfast/holdfast/internal/platform/secrets"
 )
 
@@ -58,6 +62,27 @@ func (i *instance) command(ctx context.Context, args ...string) *exec.Cmd {
 	command := exec.CommandContext(ctx, i.lab.binary, append(args, "--config", i.config)...)
 	command.Env = append(os.Environ(), "DATABASE_URL="+i.database, secrets.Variable+"="+secretKey.Encode())
 	return command
+}
+
+// wire returns the same instance in this process, doing nothing. The caller closes its DB.
+func (i *instance) wire(ctx context.Context) (*app.App, error) {
+	table, err := config.Read(i.config)
+	if err != nil {
+		return nil, err
+	}
+	settings, err := app.ParseSettings(table)
+	if err != nil {
+		return nil, err
+	}
+	db, err := postgres.Open(ctx, postgres.Options{URL: i.database, Connections: settings.Database.Connections})
+	if err != nil {
+		return nil, err
+	}
+	wired, err := app.New(ctx, db, settings, secretKey, slog.Default())
+	if err != nil {
+		db.Close()
+	}
+	return wired, err
 }
 
 // verify fails unless every invariant holds.

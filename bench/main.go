@@ -30,6 +30,7 @@ type commands struct {
 	Events   eventsCommand   `cmd:"" help:"Webhook delivery under full load."`
 	Idle     idleCommand     `cmd:"" help:"Time to ready, and what doing nothing costs."`
 	Large    largeCommand    `cmd:"" help:"Order rate and bytes per order with a long history, and a sustained run."`
+	Wide     wideCommand     `cmd:"" help:"Every route, page, command and job, with a long history and with a tenth of it."`
 }
 
 // Options is what every benchmark takes.
@@ -78,6 +79,7 @@ type allCommand struct {
 	Renewals renewalsCommand `embed:"" prefix:"renewals-"`
 	Idle     idleCommand     `embed:"" prefix:"idle-"`
 	Large    largeCommand    `embed:"" prefix:"large-"`
+	Wide     wideCommand     `embed:"" prefix:"wide-"`
 }
 
 // Run goes on after a failure, so that one does not cost the rest of a long run.
@@ -88,6 +90,7 @@ func (c allCommand) Run(ctx context.Context, l *lab) (failures error) {
 	}{
 		{"orders", c.Orders.Run}, {"latency", latencyCommand{}.Run}, {"slow", c.Slow.Run}, {"doubt", c.Doubt.Run},
 		{"renewals", c.Renewals.Run}, {"events", eventsCommand{}.Run}, {"idle", c.Idle.Run}, {"large", c.Large.Run},
+		{"wide", c.Wide.Run},
 	} {
 		say("\n== %s", benchmark.name)
 		if err := benchmark.run(ctx, l); err != nil {

@@ -1,0 +1,169 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/holdfast/holdfast/bench/seed"
+	"github.com/holdfast/holdfast/internal/app"
+)
+
+const busiest, typical = string(seed.Busiest), string(seed.Typical)
+
+// survey times everything that can be done to one seeded database.
+type survey struct {
+	*shop
+	size      seed.Size
+	wired     *app.App          // the same instance in this process, for its lists of reports and jobs
+	samples   gjson.Result      // rows to ask about, by the names in sampleQuery
+	lastPages map[string]string // the cursor of each list's last page, by its path
+
+	timings    []timing
+	untimed    []string
+	failures   []error
+	serverPeak float64
+}
+
+func (l *lab) survey(ctx context.Context, size seed.Size) (*survey, error) {
+	database, err := l.seeded(ctx, size)
+	if err != nil {
+		return nil, err
+	}
+	defer l.dropDatabase(database)
+	listings, err := acmeListings(ctx, database)
+	if err != nil {
+		return nil, err
+	}
+	acme, globex := newStub(listings), newStub()
+	defer acme.Close()
+	defer globex.Close()
+	endpoint := httptest.NewServer(&receiver{arrived: map[string]time.Time{}})
+	defer endpoint.Close()
+
+	s := &survey{size: size, lastPages: map[string]string{}}
+	return s, l.withShop(ctx, database, "sandbox = true\n"+acme.settings("acme")+globex.settings("globex"), func(opened *shop) error {
+		s.shop = opened
+		if s.wired, err = opened.wire(ctx); err != nil {
+			return err
+		}
+		defer s.wired.DB.Close()
+		if err := s.furnish(ctx, endpoint.URL); err != nil {
+			return err
+		}
+		// The statement comes first, for the match reports, and the imports last, as they add customers.
+		for _, part := range []func(context.Context) error{
+			s.timeStatement, s.timeWrites, s.timeReads, s.timeReports, s.timeConsole, s.timeJobs, s.timeCommands, s.timeImports,
+		} {
+			if err := part(ctx); err != nil {
+				return err
+			}
+		}
+		used, err := s.usage()
+		s.serverPeak = used.peak
+		return err
+	})
+}
+
+const sampleQuery = `SELECT json_build_object(
+	'order', (SELECT min(id) FROM orders WHERE state = 'fulfilled'),
+	'doubtful', (SELECT min(id) FROM orders WHERE state = 'in_doubt'),
+	'key', 'seed-key-1', 'external_id', 'seed-3', 'name', 'seed0.com', 'imported', 's-0', 'sku', 'seed-com', 'supplier', 'acme',
+	'domain', (SELECT max(id) FROM services WHERE customer_id = $1 AND kind = 'domain' AND state = 'active'),
+	'number', (SELECT max(id) FROM services WHERE customer_id = $1 AND kind = 'number'),
+	'licence', (SELECT id FROM services WHERE name = 'moved2.org'),
+	'discrepancy', (SELECT min(id) FROM discrepancies),
+	'endpoint', (SELECT min(id) FROM webhook_endpoints),
+	'event', (SELECT min(event_id) FROM webhook_deliveries))::text`
+
+// furnish adds what the seed lacks, and finds rows to ask about.
+func (s *survey) furnish(ctx context.Context, endpoint string) error {
+	if err := s.moveIn(ctx, s.book(3)); err != nil {
+		return err
+	}
+	if _, err := s.create(ctx, "/v1/webhook-endpoints", fmt.Sprintf(`{"url":%q}`, endpoint)); err != nil {
+		return err
+	}
+	if err := s.buy(ctx, s.anyCustomer(), "com"); err != nil {
+		return err
+	}
+	if err := awaitNone(ctx, s.database, "SELECT WHERE NOT EXISTS (SELECT FROM webhook_deliveries)"); err != nil {
+		return err
+	}
+	samples, err := queryOne[string](ctx, s.database, sampleQuery, busiest)
+	s.samples = gjson.Parse(samples)
+	return err
+}
+
+func (s *survey) sample(name string) string { return s.samples.Get(name).Str }
+
+// lines is the length of the files that are read in: 100,000 beside 1,000,000 orders.
+func (s *survey) lines() int { return s.size.Orders / 10 }
+
+// book returns one whose first rows are the same at every length.
+func (*survey) book(lines int) book {
+	return book{customers: lines, services: lines, due: began.UTC().AddDate(0, 0, 60)}
+}
+
+var began = time.Now()
+
+// lastMonth is the latest whole month, like 2027-03.
+func lastMonth() string { return began.UTC().AddDate(0, 0, -began.UTC().Day()).Format("2006-01") }
+
+// time records the median of five runs of work, or of fewer if they are long.
+func (s *survey) time(name string, wanted target, work func() error) {
+	var runs []time.Duration
+	for first := time.Now(); len(runs) < 5 && time.Since(first) < 2*time.Second; {
+		start := time.Now()
+		if err := work(); err != nil {
+			s.fail(name, err)
+			return
+		}
+		runs = append(runs, time.Since(start))
+	}
+	s.timings = append(s.timings, timing{name: shape(name), target: wanted, took: median(runs)})
+}
+
+func (s *survey) fail(name string, err error) {
+	s.failures = append(s.failures, fmt.Errorf("with %d orders, %s: %w", s.size.Orders, shape(name), err))
+}
+
+var (
+	namedCustomers = strings.NewReplacer(busiest, "BUSIEST", typical, "TYPICAL")
+	anyID          = regexp.MustCompile(`\b([a-z]{3})_[0-9a-z]{26}\b`)
+	anyCursor      = regexp.MustCompile(`cursor=[\w-]+`)
+)
+
+// shape leaves out of a name whatever differs from one database to another.
+func shape(name string) string {
+	return anyCursor.ReplaceAllString(anyID.ReplaceAllString(namedCustomers.Replace(name), "{$1}"), "cursor=")
+}
+
+// acmeListings returns middleware that gives a stub an inventory that agrees
+// with the seeded services, and a search that finds nothing.
+func acmeListings(ctx context.Context, database string) (func(http.Handler) http.Handler, error) {
+	pages, err := queryOne[[]string](ctx, database, `SELECT array_agg(items) FROM (
+		SELECT json_agg(json_build_object('id', resource_id, 'name', name, 'quantity', quantity, 'expires_at', expires_at))::text AS items
+		FROM (SELECT *, row_number() OVER () / 1000 AS page FROM services WHERE supplier = 'acme' AND state <> 'ended') s GROUP BY page) pages`)
+	return func(next http.Handler) http.Handler {
+		routes := http.NewServeMux()
+		routes.Handle("/", next)
+		routes.HandleFunc("GET /v1/search", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"data":[]}`) })
+		routes.HandleFunc("GET /v1/inventory", func(w http.ResponseWriter, r *http.Request) {
+			page, _ := strconv.Atoi(r.URL.Query().Get("cursor"))
+			if page+1 < len(pages) {
+				fmt.Fprintf(w, `{"data":%s,"next_cursor":"%d"}`, pages[page], page+1)
+			} else {
+				fmt.Fprintf(w, `{"data":%s}`, pages[page])
+			}
+		})
+		return routes
+	}, err
+}

@@ -28,6 +28,7 @@ func newStub(middleware ...func(http.Handler) http.Handler) *stub {
 	routes := chi.NewRouter()
 	routes.Use(middleware...)
 	routes.Post("/v1/orders", s.order)
+	routes.Get("/v1/orders", emptyList)
 	s.Server = httptest.NewServer(routes)
 	return s
 }
@@ -44,6 +45,8 @@ func (s *stub) order(w http.ResponseWriter, r *http.Request) {
 	fmt.Fprintf(w, `{"id":"o-%d","reference":%s,"state":"fulfilled","cost":{"amount":"2.00","currency":"EUR"},"resource":{"id":%q,"name":%s,"quantity":%d}}`,
 		serial, asked[1].Raw, cmp.Or(asked[2].Str, fmt.Sprint("r-", serial)), asked[3].Raw, max(asked[4].Int(), 1))
 }
+
+func emptyList(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"data":[]}`) }
 
 // settings returns the table that makes the stub a supplier.
 func (s *stub) settings(name string) string {

@@ -14,6 +14,9 @@ import (
 
 	"github.com/holdfast/holdfast/bench/seed"
 	"github.com/holdfast/holdfast/internal/app"
+	"github.com/holdfast/holdfast/internal/payments"
+	"github.com/holdfast/holdfast/internal/platform/clock"
+	"github.com/holdfast/holdfast/internal/sandbox"
 )
 
 const busiest, typical = string(seed.Busiest), string(seed.Typical)
@@ -22,6 +25,7 @@ const busiest, typical = string(seed.Busiest), string(seed.Typical)
 type survey struct {
 	*shop
 	size      seed.Size
+	gateway   *sandbox.Gateway
 	wired     *app.App          // the same instance in this process, for its lists of reports and jobs
 	samples   gjson.Result      // rows to ask about, by the names in sampleQuery
 	lastPages map[string]string // the cursor of each list's last page, by its path
@@ -48,8 +52,13 @@ func (l *lab) survey(ctx context.Context, size seed.Size) (*survey, error) {
 	endpoint := httptest.NewServer(&receiver{arrived: map[string]time.Time{}})
 	defer endpoint.Close()
 
-	s := &survey{size: size, lastPages: map[string]string{}}
-	return s, l.withShop(ctx, database, "sandbox = true\n"+acme.settings("acme")+globex.settings("globex"), func(opened *shop) error {
+	gateway := sandbox.NewGateway(clock.System{})
+	payPages := httptest.NewServer(gateway)
+	defer payPages.Close()
+	settings := fmt.Sprintf("sandbox = true\n[gateways.cards]\ntype = \"sandbox\"\nbase_url = %q\n", payPages.URL) + acme.settings("acme") + globex.settings("globex")
+
+	s := &survey{size: size, gateway: gateway, lastPages: map[string]string{}}
+	return s, l.withShop(ctx, database, settings, func(opened *shop) error {
 		s.shop = opened
 		if s.wired, err = opened.wire(ctx); err != nil {
 			return err
@@ -80,6 +89,7 @@ const sampleQuery = `SELECT json_build_object(
 	'number', (SELECT max(id) FROM services WHERE customer_id = $1 AND kind = 'number'),
 	'licence', (SELECT id FROM services WHERE name = 'moved2.org'),
 	'discrepancy', (SELECT min(id) FROM discrepancies),
+	'top_up', (SELECT min(id) FROM top_ups),
 	'endpoint', (SELECT min(id) FROM webhook_endpoints),
 	'event', (SELECT min(event_id) FROM webhook_deliveries))::text`
 
@@ -91,14 +101,36 @@ func (s *survey) furnish(ctx context.Context, endpoint string) error {
 	if _, err := s.create(ctx, "/v1/webhook-endpoints", fmt.Sprintf(`{"url":%q}`, endpoint)); err != nil {
 		return err
 	}
-	if err := s.buy(ctx, s.anyCustomer(), "com"); err != nil {
-		return err
+	for _, customer := range []string{busiest, typical} {
+		if err := s.enrol(ctx, customer); err != nil {
+			return err
+		}
 	}
 	if err := awaitNone(ctx, s.database, "SELECT WHERE NOT EXISTS (SELECT FROM webhook_deliveries)"); err != nil {
 		return err
 	}
 	samples, err := queryOne[string](ctx, s.database, sampleQuery, busiest)
 	s.samples = gjson.Parse(samples)
+	return err
+}
+
+// enrol has a customer pay a top-up, and turn automatic ones on.
+func (s *survey) enrol(ctx context.Context, customer string) error {
+	topUp, err := s.create(ctx, "/v1/customers/"+customer+"/top-ups", `{"amount":"500.00","currency":"EUR","save_method":true}`)
+	if err != nil {
+		return err
+	}
+	if err := awaitNone(ctx, s.database, "SELECT FROM top_ups WHERE state = 'creating'"); err != nil {
+		return err
+	}
+	if err := s.gateway.Pay(payments.TopUpID(topUp)); err != nil {
+		return err
+	}
+	if err := awaitNone(ctx, s.database, "SELECT FROM top_ups WHERE finished_at IS NULL"); err != nil {
+		return err
+	}
+	_, err = s.call(ctx, http.MethodPut, "/v1/customers/"+customer+"/auto-top-up",
+		`{"amount":"50.00","currency":"EUR","threshold":"20.00","days_ahead":7,"daily_limit":"200.00"}`)
 	return err
 }
 
@@ -138,12 +170,12 @@ func (s *survey) fail(name string, err error) {
 var (
 	namedCustomers = strings.NewReplacer(busiest, "BUSIEST", typical, "TYPICAL")
 	anyID          = regexp.MustCompile(`\b([a-z]{3})_[0-9a-z]{26}\b`)
-	anyCursor      = regexp.MustCompile(`cursor=[\w-]+`)
+	anyValue       = regexp.MustCompile(`\b(cursor|against|from|to)=[^&,]+`)
 )
 
 // shape leaves out of a name whatever differs from one database to another.
 func shape(name string) string {
-	return anyCursor.ReplaceAllString(anyID.ReplaceAllString(namedCustomers.Replace(name), "{$1}"), "cursor=")
+	return anyValue.ReplaceAllString(anyID.ReplaceAllString(namedCustomers.Replace(name), "{$1}"), "$1=")
 }
 
 // acmeListings returns middleware that gives a stub an inventory that agrees
@@ -155,7 +187,7 @@ func acmeListings(ctx context.Context, database string) (func(http.Handler) http
 	return func(next http.Handler) http.Handler {
 		routes := http.NewServeMux()
 		routes.Handle("/", next)
-		routes.HandleFunc("GET /v1/search", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"data":[]}`) })
+		routes.HandleFunc("GET /v1/search", emptyList)
 		routes.HandleFunc("GET /v1/inventory", func(w http.ResponseWriter, r *http.Request) {
 			page, _ := strconv.Atoi(r.URL.Query().Get("cursor"))
 			if page+1 < len(pages) {

@@ -79,6 +79,7 @@ func (s *survey) pathsFor(route string) []string {
 		{"/v1/services/{id}/seats", []string{s.sample("licence")}},
 		{"/v1/services/", []string{s.sample("domain")}},
 		{"/v1/discrepancies/", []string{s.sample("discrepancy")}},
+		{"/v1/top-ups/", []string{s.sample("top_up")}},
 		{"/v1/events/", []string{s.sample("event")}},
 		{"/v1/webhook-endpoints/", []string{s.sample("endpoint")}},
 	} {
@@ -99,7 +100,7 @@ func (s *survey) queriesFor(route string, parameters []gjson.Result) (required s
 		"customer_id": {busiest, typical}, "order_id": {s.sample("order")}, "service_id": {s.sample("number")},
 		"external_id": {s.sample("external_id")}, "idempotency_key": {s.sample("key")}, "name": {s.sample("name")},
 		"upstream": {s.sample("supplier")}, "kind": {"order_unresolved"}, "type": {"order.fulfilled", "order.in_doubt"},
-		"days": {"1", "366"}, "quantity": {"9"}, "wait": {"1s"}, "limit": nil, "cursor": nil,
+		"gateway_id": {"unknown"}, "days": {"1", "366"}, "quantity": {"9"}, "wait": {"1s"}, "limit": nil, "cursor": nil,
 	}
 	if route == "/v1/services/imported" {
 		values["external_id"] = []string{s.sample("imported")}
@@ -116,7 +117,7 @@ func (s *survey) queriesFor(route string, parameters []gjson.Result) (required s
 			}
 		case !known:
 			s.untimed = append(s.untimed, fmt.Sprintf("GET %s: there is no value to try for %s", route, name))
-		case parameter.Get("required").Bool():
+		case parameter.Get("required").Bool(), strings.HasSuffix(route, "/availability") && name == "name":
 			required = strings.TrimPrefix(required+"&"+name+"="+tried[0], "&")
 		default:
 			for _, value := range tried {
@@ -183,6 +184,7 @@ func (s *survey) timeWrites(ctx context.Context) error {
 		{http.MethodPost, customer + "/adjustments", `{"amount":"1.00","currency":"EUR",` + correction},
 		{http.MethodPost, customer + "/payouts", `{"amount":"1.00","currency":"EUR",` + correction},
 		{http.MethodPut, customer + "/wallet/threshold", `{"amount":"5.00"}`},
+		{http.MethodPost, customer + "/top-ups", `{"amount":"50.00","currency":"EUR"}`},
 		{http.MethodPost, "/v1/quotes", purchase(busiest, "com")},
 		{http.MethodPost, "/v1/orders", `{"customer_id":"` + busiest + `","sku":"com","name":"UNIQUE.com"}`},
 		{http.MethodPost, "/v1/orders/" + s.sample("order") + "/refunds", `{"amount":"0.10",` + correction},

@@ -98,7 +98,7 @@ func (s *survey) timeReports(ctx context.Context) error {
 			s.timeGet(ctx, address, address, wanted)
 		}
 	}
-	s.timeCommand(ctx, wholesale, "report", "journal", "--month", lastMonth(), "--format", "xlsx")
+	s.timeCommand(ctx, wholesale, "report", "journal", "--month", lastMonth(), "--output", filepath.Join(s.lab.dir, "journal.xlsx"))
 	return nil
 }
 
@@ -169,7 +169,7 @@ func (s *survey) timeCommands(ctx context.Context) error {
 func (s *survey) timeJobs(ctx context.Context) error {
 	for _, job := range s.wired.Jobs() {
 		wanted := chore
-		if job.Every > time.Hour { // the daily comparisons read everything
+		if job.Every > time.Hour || job.Name == "check_books" { // the comparisons read everything
 			wanted = wholesale
 		}
 		s.time("job "+job.Name, wanted, func() error { return job.Run(ctx) })

@@ -13,7 +13,7 @@ import (
 )
 
 type wideCommand struct {
-	Top int `default:"0" help:"Print only this many rows, and any that are flagged. Zero prints all."`
+	Top int `default:"0" help:"Besides the flagged rows, print only this many. Zero prints all."`
 }
 
 // target is what is asked of one piece of work.

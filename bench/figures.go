@@ -18,9 +18,9 @@ func atMost(name string, value, target float64, unit string) {
 	say("%-88s at most %g: %s", figure(name, value, unit), target, verdict(value <= target))
 }
 
-// atLeast prints a figure beside the least that it should be.
-func atLeast(name string, value, target float64, unit string) {
-	say("%-88s at least %g: %s", figure(name, value, unit), target, verdict(value >= target))
+// atLeast prints a ratio beside the least that it should be.
+func atLeast(name string, ratio, target float64) {
+	say("%-88s at least %g: %s", figure(name, ratio, "x"), target, verdict(ratio >= target))
 }
 
 func figure(name string, value float64, unit string) string {

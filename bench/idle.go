@@ -26,7 +26,7 @@ func (c idleCommand) Run(ctx context.Context, l *lab) error {
 		return err
 	}
 	defer s.close()
-	if err := s.buy(ctx, s.anyCustomer(), "com"); err != nil {
+	if err := s.buy(ctx, s.anyCustomer()); err != nil {
 		return err
 	}
 	if err := s.awaitJobs(ctx); err != nil {
@@ -45,7 +45,7 @@ func (c idleCommand) Run(ctx context.Context, l *lab) error {
 	}
 	atMost("idle memory", after.memory, 60, "MB")
 	atMost("idle processor, over "+c.Span.String(), 100*(after.processor-before.processor)/c.Span.Seconds(), 1, "% of a core")
-	return s.buy(ctx, s.anyCustomer(), "com") // it was idle, not stuck
+	return s.buy(ctx, s.anyCustomer()) // it was idle, not stuck
 }
 
 // startTwice returns the time to ready on a new database, and then on the same one again.

@@ -44,7 +44,7 @@ func (c largeCommand) Run(ctx context.Context, l *lab) error {
 		empties, ratios = append(empties, empty), append(ratios, full/empty)
 		say("round %d  empty %6.0f/s  seeded %6.0f/s  %.2f x", round, empty, full, full/empty)
 	}
-	atLeast(fmt.Sprintf("order rate with %d stored, against an empty database", l.History), median(ratios), 0.8, "x")
+	atLeast(fmt.Sprintf("order rate with %d stored, against an empty database", l.History), median(ratios), 0.8)
 	return l.withShop(ctx, database, "", func(s *shop) error { return c.sustain(ctx, s, median(empties)) })
 }
 
@@ -76,8 +76,8 @@ func (c largeCommand) sustain(ctx context.Context, s *shop, empty float64) error
 		return err
 	}
 	show("sustained for "+c.Sustain.String(), rate, "orders/s")
-	atLeast("  against an empty database", rate/empty, 0.8, "x")
-	atLeast("  its slowest interval", slices.Min(append(rates, rate))/empty, 0.8, "x")
+	atLeast("  against an empty database", rate/empty, 0.8)
+	atLeast("  its slowest interval", slices.Min(append(rates, rate))/empty, 0.8)
 	show("growth for each order of that run", (after-before)/float64(s.supplier.orders.Load()), "bytes")
 	if err := s.showPeak(200); err != nil {
 		return err

@@ -86,7 +86,7 @@ func (s *shop) oneClient(ctx context.Context, span time.Duration) ([]time.Durati
 	var took []time.Duration
 	for end := time.Now().Add(span); time.Now().Before(end); {
 		start := time.Now()
-		if err := s.buy(ctx, s.anyCustomer(), "com"); err != nil {
+		if err := s.buy(ctx, s.anyCustomer()); err != nil {
 			return nil, err
 		}
 		took = append(took, time.Since(start))

@@ -49,8 +49,8 @@ func (c ordersCommand) Run(ctx context.Context, l *lab) error {
 	for i, t := range trials {
 		show("median   "+t.String(), median(results[i].ours), "orders/s")
 		show("  DBOS", median(results[i].theirs), "orders/s")
-		atLeast("  against pgbench", median(results[i].toPgbench), 0.75, "x")
-		atLeast("  against DBOS", median(results[i].toBaseline), 4, "x")
+		atLeast("  against pgbench", median(results[i].toPgbench), 0.75)
+		atLeast("  against DBOS", median(results[i].toBaseline), 4)
 	}
 	return nil
 }

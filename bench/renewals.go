@@ -51,7 +51,7 @@ func (c renewalsCommand) Run(ctx context.Context, l *lab) error {
 		return fmt.Errorf("%d services were due, %d were renewed, and the supplier sold %d renewals", c.Services, renewed, sold)
 	}
 	show(fmt.Sprintf("%d domains, numbers and licences", c.Services), rate, "renewals/s")
-	atLeast("  against the order path", rate/yardstick, 1, "x")
+	atLeast("  against the order path", rate/yardstick, 1)
 	show(fmt.Sprintf("%d new orders meanwhile, p99 to accept", len(meanwhile.accepted)), milliseconds(quantile(meanwhile.accepted, 0.99)), "ms")
 	show("  median to fulfilled", milliseconds(median(meanwhile.fulfilled)), "ms")
 	show("  p99 to fulfilled", milliseconds(quantile(meanwhile.fulfilled, 0.99)), "ms")

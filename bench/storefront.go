@@ -95,8 +95,8 @@ func (s *storefront) await(ctx context.Context, order string) error {
 }
 
 // buy is one whole order, as a checkout makes it: place it, then wait for it.
-func (s *storefront) buy(ctx context.Context, customer, tld string) error {
-	order, err := s.place(ctx, customer, tld)
+func (s *storefront) buy(ctx context.Context, customer string) error {
+	order, err := s.place(ctx, customer, "com")
 	if err != nil {
 		return err
 	}

@@ -198,7 +198,7 @@ func (s *survey) timeWrites(ctx context.Context) error {
 			return err
 		})
 	}
-	s.time("a purchase, until fulfilled", request, func() error { return s.buy(ctx, busiest, "com") })
+	s.time("a purchase, until fulfilled", request, func() error { return s.buy(ctx, busiest) })
 	s.timeServiceOrder(ctx, "a seat change", licence, "/seats", func(service gjson.Result) string {
 		seats := service.Get("quantity").Int()
 		return fmt.Sprintf(`{"quantity":%d,"current_quantity":%d}`, seats+1, seats)

@@ -20,6 +20,21 @@ SELECT * FROM orders WHERE name = ANY(@names::text[]) AND finished_at IS NULL;
 -- name: OrderGetNeedingConsent :many
 SELECT id, service_id FROM orders WHERE name = ANY(@names::text[]) AND needs_consent;
 
+-- The states of a service's later orders for one action that may have acted.
+-- name: OrderListRepeats :many
+SELECT state FROM orders o
+WHERE o.name = @name AND o.finished_at IS NULL AND o.service_id = @service_id AND o.action = @action AND o.state <> 'queued'
+UNION ALL
+SELECT state FROM orders o
+WHERE o.name = @name AND o.finished_at IS NOT NULL AND o.service_id = @service_id AND o.action = @action
+  AND o.id > @after AND o.state = 'fulfilled';
+
+-- name: OrderWaiveConsent :exec
+UPDATE orders o SET needs_consent = false
+FROM orders paid
+WHERE paid.id = ANY(@renewal_ids::text[]) AND o.name = paid.name AND o.needs_consent AND o.service_id = paid.service_id
+  AND o.action = 'renew' AND o.late = '' AND o.period_start < paid.period_end;
+
 -- name: OrderInsert :exec
 INSERT INTO orders (id, customer_id, service_id, idempotency_key, automatic, action, kind, name, sku, supplier, period,
                     periods, quantity, period_start, period_end, currency, net, tax, request, details, progress,

@@ -4,6 +4,10 @@ SELECT count(*)::int FROM (
     SELECT 1 FROM orders WHERE supplier = @supplier AND due_at <= @now::timestamptz AND automatic LIMIT @row_limit::int
 ) waiting;
 
+-- Reports whether an order has been waiting for its turn since before a time.
+-- name: BacklogStuck :one
+SELECT EXISTS (SELECT FROM orders WHERE supplier = @supplier AND due_at <= @since::timestamptz);
+
 -- Finds the services whose obstacle has gone. Nothing has to tell us of a credit,
 -- a released hold, a new price or a consent: this sees them all.
 -- name: UnblockedLock :many

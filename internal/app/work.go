@@ -29,6 +29,8 @@ func (a *App) Jobs() []jobs.Job {
 	return slices.Concat(a.matchingJobs(), a.paymentJobs(), a.consoleJobs(), []jobs.Job{
 		{Name: "prune_quotes", Every: time.Hour, Run: func(ctx context.Context) error { return catalog.PruneQuotes(ctx, a.DB) }},
 
+		{Name: "review_services", Every: time.Minute, Run: a.Renewals.Tend},
+
 		{Name: "probe_suppliers", Every: probes.Interval, Run: func(ctx context.Context) error { return probes.Run(ctx, a.DB, a.Suppliers) }},
 
 		{Name: "poll_messages", Every: 30 * time.Second, Run: a.Inbox.Poll},

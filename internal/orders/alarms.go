@@ -20,6 +20,7 @@ const (
 	supplierAccount alarm = "supplier_account"
 	boughtTwice     alarm = "bought_twice"
 	overCeiling     alarm = "cost_over_ceiling"
+	unreadableCost  alarm = upstream.CodeUnreadableCost
 )
 
 // finding words an alarm for an operator.
@@ -61,6 +62,10 @@ func (r *record) finding(kind alarm, result upstream.Result, today clock.Date) d
 		finding.AtRisk = r.Cost.Sub(r.sought.MaxCost.Money)
 		finding.Summary = fmt.Sprintf("%s cost %s, above its ceiling of %s.", r.Describe(), r.Cost, r.sought.MaxCost)
 		finding.NextStep = "Take it up with the supplier, or raise the product's price or max_cost."
+	case unreadableCost:
+		finding.Subject = fmt.Sprintf("%s %s", r.Supplier, today) // the same slip will be in every order
+		finding.Summary = r.Supplier + " gives costs that cannot be read, so its orders' margins and ceilings are not checked."
+		finding.NextStep = "Mend the supplier's bridge. This order is the first of the day; its statement will show what they cost."
 	default:
 	}
 	return finding

@@ -137,6 +137,10 @@ func (r *record) afterSend(result upstream.Result, rules rules) verdict {
 	if !p.KeySentAt.IsZero() {
 		p.Resends++
 	}
+	// Counted here, not when it is planned: a pause or an outage must use none up.
+	if p.ReadOnly && result.Outcome != upstream.Deferred && result.Outcome != upstream.Unavailable {
+		p.Finishes++
+	}
 	p.Call = read
 
 	switch result.Outcome {
@@ -192,7 +196,7 @@ func (r *record) afterRead(result upstream.Result, rules rules) verdict {
 			return p.pause(r.State, result, rules)
 		}
 		p.newKey()
-		p.Call, p.Finishes = send, p.Finishes+1
+		p.Call = send
 		return verdict{state: r.State}
 	}
 	if v, told := p.follow(result, rules); told {

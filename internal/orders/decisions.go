@@ -91,6 +91,9 @@ func (s *settlement) resolveOpen(r *record, resolution Resolution) (err error) {
 	case r.claimed && r.progress.Call == send && s.now.Before(r.dueAt):
 		return fault.Busy("order_in_progress", "an attempt is under way; send this again once it has ended")
 	}
+	if err := s.engine.checkResourceID(r, resolution); err != nil {
+		return err
+	}
 	if resolution.Cost != nil {
 		cost, err := resolution.Cost.Parse("cost")
 		if err != nil {
@@ -104,6 +107,21 @@ func (s *settlement) resolveOpen(r *record, resolution Resolution) (err error) {
 		return s.move(r, Failed, &Failure{Code: "failed_by_operator", Message: "an operator found that it was not carried out"}, nil)
 	}
 	return s.move(r, Fulfilled, nil, &upstream.Resource{ID: resolution.ResourceID})
+}
+
+// checkResourceID refuses to leave a service under an id, or none, by which its
+// supplier could not renew it.
+func (e *Engine) checkResourceID(r *record, resolution Resolution) error {
+	link, configured := e.Suppliers[r.Supplier]
+	if !configured || resolution.Outcome != RuleFulfilled || resolution.ResourceID == "" && !r.Action.Acquires() {
+		return nil
+	}
+	renewal := r.request()
+	renewal.Action, renewal.Periods, renewal.ResourceID = catalog.Renew, 1, resolution.ResourceID
+	if err := link.Adapter.Check(renewal); err != nil {
+		return fault.Invalid("resource_id", "%s could not renew the service: %v", r.Supplier, err)
+	}
+	return nil
 }
 
 // resolveLate accounts for what a failed order bought. Either way the customer

@@ -146,7 +146,10 @@ func (d Draft) record(tx *postgres.Tx) *record {
 			IdempotencyKey: d.IdempotencyKey, Automatic: d.Automatic,
 			PeriodStart: d.PeriodStart, PeriodEnd: d.PeriodEnd, CreatedAt: tx.Now,
 		},
-		sought: sought{SKU: d.Product.SupplierSKU, MaxCost: d.MaxCost, PeriodNets: d.PeriodNets},
+		sought: sought{SKU: d.Product.SupplierSKU, MaxCost: d.MaxCost},
+	}
+	for _, net := range d.PeriodNets {
+		r.sought.PeriodNets = append(r.sought.PeriodNets, net.Amount)
 	}
 	if service := d.Service; service != nil {
 		r.Service = service.ID

@@ -4,6 +4,8 @@ import (
 	"crypto/rand"
 	"time"
 
+	"github.com/shopspring/decimal"
+
 	"github.com/holdfast/holdfast/internal/discrepancies"
 	"github.com/holdfast/holdfast/internal/platform/money"
 	"github.com/holdfast/holdfast/internal/upstream"
@@ -70,5 +72,5 @@ type sought struct {
 	CurrentQuantity int         `json:"current_quantity,omitzero"`
 	CurrentExpiry   time.Time   `json:"current_expiry,omitzero"`
 
-	PeriodNets []money.Money `json:"period_nets,omitzero"` // not sent: fewer seats are credited from it
+	PeriodNets []decimal.Decimal `json:"period_nets,omitzero"` // not sent: fewer seats are credited from it
 }

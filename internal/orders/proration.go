@@ -127,7 +127,7 @@ func (t paidTerm) replay(r *record, covered []paidPeriod) {
 		}
 		net := r.Net.Amount.Div(decimal.NewFromInt(int64(len(covered))))
 		if len(r.sought.PeriodNets) == len(covered) {
-			net = r.sought.PeriodNets[n].Amount
+			net = r.sought.PeriodNets[n]
 		}
 		t.periods[i].apply(r, net)
 		t.periods[i].first = t.periods[i].first || r.Action == catalog.Purchase && n == 0

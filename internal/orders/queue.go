@@ -138,6 +138,10 @@ func storable(result upstream.Result) upstream.Result {
 	if result.Resource != nil {
 		result.Resource = new(*result.Resource)
 		texts = append(texts, &result.Resource.ID)
+		// The ends of the calendar mean "never", and may not be writable in every time zone.
+		if year := result.Resource.ExpiresAt.UTC().Year(); year <= 1 || year >= 9999 {
+			result.Resource.ExpiresAt = time.Time{}
+		}
 	}
 	for _, text := range texts {
 		*text = postgres.Text(*text, 500)

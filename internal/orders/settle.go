@@ -56,7 +56,11 @@ func (e *Engine) settle(ctx context.Context, tx *postgres.Tx, observations []obs
 	for _, seen := range observations {
 		// A worker whose claim was taken over, or ended by a person, changes nothing.
 		if r := s.records[seen.order]; r != nil && r.attempt == seen.attempt {
-			if err := s.observe(r, seen.result); err != nil {
+			result, err := s.attribute(ctx, r, seen.result)
+			if err != nil {
+				return nil, err
+			}
+			if err := s.observe(r, result); err != nil {
 				return nil, err
 			}
 		}
@@ -82,6 +86,9 @@ func (s *settlement) observe(r *record, result upstream.Result) error {
 
 	if v.state == Fulfilled && r.State != Fulfilled && r.Cost.Exceeds(r.sought.MaxCost) {
 		s.findings = append(s.findings, r.finding(overCeiling, result, s.tx.Today()))
+	}
+	if result.Outcome == upstream.Fulfilled && result.Code == upstream.CodeUnreadableCost {
+		s.findings = append(s.findings, r.finding(unreadableCost, result, s.tx.Today()))
 	}
 	if result.Duplicates > 0 {
 		s.findings = append(s.findings, r.finding(boughtTwice, result, s.tx.Today()))

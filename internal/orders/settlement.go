@@ -130,6 +130,9 @@ func (s *settlement) save(ctx context.Context) error {
 	if err := updateRecords(ctx, s.tx, s.changed); err != nil {
 		return err
 	}
+	if err := s.waiveConsent(ctx); err != nil {
+		return fmt.Errorf("waive consent: %w", err)
+	}
 	if err := s.forgetAuthCodes(ctx); err != nil {
 		return fmt.Errorf("forget auth codes: %w", err)
 	}

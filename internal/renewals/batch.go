@@ -6,15 +6,68 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/holdfast/holdfast/internal/catalog"
 	"github.com/holdfast/holdfast/internal/discrepancies"
 	"github.com/holdfast/holdfast/internal/events"
 	"github.com/holdfast/holdfast/internal/orders"
+	"github.com/holdfast/holdfast/internal/platform/fault"
 	"github.com/holdfast/holdfast/internal/platform/id"
 	"github.com/holdfast/holdfast/internal/platform/money"
 	"github.com/holdfast/holdfast/internal/platform/postgres"
 	"github.com/holdfast/holdfast/internal/renewals/internal/store"
 	"github.com/holdfast/holdfast/internal/services"
 )
+
+// locker finds some services and locks them.
+type locker func(*postgres.Tx) ([]services.Service, error)
+
+// reviewer is what is done with them.
+type reviewer func(context.Context, *postgres.Tx, []services.Service) error
+
+// reviewBatch reviews services together, and returns how many. If that fails it
+// takes them one by one, so that a bad one holds up no other.
+func (r *Renewer) reviewBatch(ctx context.Context, lock locker, review reviewer) (int, error) {
+	var locked []services.Service
+	err := r.Orders.DB.Keyed(ctx, func(tx *postgres.Tx) (err error) {
+		if locked, err = lock(tx); err != nil || len(locked) == 0 {
+			return err
+		}
+		return review(ctx, tx, locked)
+	})
+	switch {
+	case err == nil:
+		return len(locked), nil
+	case len(locked) == 0, postgres.IsUnavailable(err), ctx.Err() != nil:
+		return 0, err
+	case len(locked) == 1:
+		return 1, r.setAside(ctx, locked[0].ID, err)
+	}
+	for i, service := range locked {
+		alone := func(tx *postgres.Tx) ([]services.Service, error) {
+			service, err := services.LockOne(ctx, tx, service.ID)
+			return []services.Service{service}, err
+		}
+		if _, err := r.reviewBatch(ctx, alone, review); err != nil {
+			return i, err
+		}
+	}
+	return len(locked), nil
+}
+
+// setAside puts a service that cannot be reviewed before an operator, and out of
+// the way until tomorrow.
+func (r *Renewer) setAside(ctx context.Context, serviceID id.Service, cause error) error {
+	r.Orders.Log.Error("could not review a service", "service", serviceID, "error", cause)
+	return r.Orders.DB.Tx(ctx, func(tx *postgres.Tx) error {
+		t, err := r.lock(ctx, tx, serviceID)
+		if err != nil {
+			return err
+		}
+		v := newReview(t, tx.Now)
+		v.block(catalog.Renew, fault.Refused("internal_error", "its review failed, and the log says why"))
+		return saveReviews(ctx, tx, []*review{v})
+	})
+}
 
 // reviewAll reviews locked services, and writes what follows as sets.
 func (r *Renewer) reviewAll(ctx context.Context, tx *postgres.Tx, locked []services.Service) error {
@@ -34,6 +87,9 @@ func (r *Renewer) reviewAll(ctx context.Context, tx *postgres.Tx, locked []servi
 	}
 	if err := r.checkFunds(ctx, tx, reviews); err != nil {
 		return err
+	}
+	for _, v := range reviews {
+		v.finish()
 	}
 	return saveReviews(ctx, tx, reviews)
 }
@@ -105,7 +161,6 @@ func saveReviews(ctx context.Context, tx *postgres.Tx, reviews []*review) error 
 		over     []discrepancies.Topic
 	)
 	for _, v := range reviews {
-		v.finish()
 		changed, notices = append(changed, v.Service), append(notices, v.notices...)
 		findings, over = append(findings, v.findings...), append(over, v.over...)
 	}

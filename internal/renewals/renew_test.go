@@ -12,7 +12,6 @@ import (
 	"github.com/holdfast/holdfast/internal/access"
 	"github.com/holdfast/holdfast/internal/app/apptest"
 	"github.com/holdfast/holdfast/internal/catalog"
-	"github.com/holdfast/holdfast/internal/platform/postgres"
 	"github.com/holdfast/holdfast/internal/renewals"
 )
 
@@ -44,8 +43,9 @@ func TestThreeRenewersRaceToOneDebit(t *testing.T) {
 	// Even a fault in our own dates could not buy that period again.
 	_, err := w.DB.Exec(t.Context(), "UPDATE services SET paid_through = '2027-03-01', review_at = 'epoch'")
 	require.NoError(t, err)
-	_, err = w.App.Renewals.Sweep(t.Context())
-	require.True(t, postgres.Violates(err, "orders_one_renewal"), "%v", err)
+	w.Renew()
+	w.WantWallet(customer, "10.00", "0.00")
+	require.Equal(t, []string{"renewal_blocked"}, w.OpenDiscrepancies())
 	_, err = w.DB.Exec(t.Context(), "UPDATE services SET paid_through = '2027-04-01'")
 	require.NoError(t, err)
 }

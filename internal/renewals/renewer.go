@@ -27,6 +27,10 @@ import (
 const (
 	maxBatch      = 512
 	shortestPause = 5 * time.Millisecond
+	// retryRest keeps the search for services that can go on, which reads all
+	// that are waiting, to a tenth of the time when they are very many.
+	retryRest   = 10
+	longestRest = 10 * time.Second
 )
 
 var kinds = []catalog.Kind{catalog.Domain, catalog.Number, catalog.Licence}
@@ -41,13 +45,18 @@ type Renewer struct {
 // sooner just after it has found something, as more tends to follow: the rest of
 // a large run, or the next missed period.
 func (r *Renewer) Work(ctx context.Context) {
-	var retriedAt time.Time
+	var retryAt time.Time
 	for idle := 0; ctx.Err() == nil; idle++ {
-		retry := time.Since(retriedAt) >= r.Orders.Interval
-		if retry {
-			retriedAt = time.Now()
-		}
+		began := time.Now()
+		retry := !began.Before(retryAt)
 		reviewed, crowded, err := r.sweep(ctx, retry)
+		if retry {
+			rest := r.Orders.Interval
+			if reviewed == 0 {
+				rest = max(rest, min(retryRest*time.Since(began), longestRest))
+			}
+			retryAt = began.Add(rest)
+		}
 		switch {
 		case err != nil && ctx.Err() == nil:
 			r.Orders.Log.Error("could not review services", "error", err)
@@ -76,19 +85,13 @@ func (r *Renewer) Sweep(ctx context.Context) (int, error) {
 // sweep first takes, if retry is set, the services whose obstacle has gone.
 // crowded says that a supplier was passed over because its queue is full.
 func (r *Renewer) sweep(ctx context.Context, retry bool) (reviewed int, crowded bool, err error) {
-	suppliers, err := r.unpaused(ctx)
+	suppliers, _, err := r.suppliers(ctx)
 	if err != nil || len(suppliers) == 0 {
 		return 0, false, err
 	}
-	batch := func(lock func(*postgres.Tx) ([]services.Service, error)) {
-		err = errors.Join(err, r.Orders.DB.Keyed(ctx, func(tx *postgres.Tx) error {
-			locked, err := lock(tx)
-			if err != nil || len(locked) == 0 {
-				return err
-			}
-			tx.Hint(func() { reviewed += len(locked) })
-			return r.reviewAll(ctx, tx, locked)
-		}))
+	batch := func(lock locker) {
+		count, failure := r.reviewBatch(ctx, lock, r.reviewAll)
+		reviewed, err = reviewed+count, errors.Join(err, failure)
 	}
 
 	if retry {
@@ -103,16 +106,26 @@ func (r *Renewer) sweep(ctx context.Context, retry bool) (reviewed int, crowded 
 	}
 	for _, supplier := range suppliers {
 		batch(func(tx *postgres.Tx) ([]services.Service, error) {
-			most := backlogLimit(r.Orders.Suppliers[supplier].Settings)
-			backlog, err := store.New(tx).BacklogCount(ctx, store.BacklogCountParams{Supplier: supplier, Now: r.Orders.DB.Clock.Now(), RowLimit: most})
-			if err != nil || backlog > most/2 {
+			room, err := r.room(ctx, tx, supplier)
+			if err != nil || room == 0 {
 				crowded = true
 				return nil, err
 			}
-			return services.LockDue(ctx, tx, supplier, most-backlog)
+			return services.LockDue(ctx, tx, supplier, tx.Now, room)
 		})
 	}
 	return reviewed, crowded, err
+}
+
+// room returns how many automatic orders a supplier's queue has room for. It is
+// zero until the queue is half empty, so that batches stay large.
+func (r *Renewer) room(ctx context.Context, q postgres.Querier, supplier string) (int, error) {
+	most := backlogLimit(r.Orders.Suppliers[supplier].Settings)
+	backlog, err := store.New(q).BacklogCount(ctx, store.BacklogCountParams{Supplier: supplier, Now: r.Orders.DB.Clock.Now(), RowLimit: most})
+	if err != nil || backlog > most/2 {
+		return 0, err
+	}
+	return most - backlog, nil
 }
 
 // backlogLimit is how many automatic orders may stand ahead of a customer's new
@@ -125,14 +138,24 @@ func backlogLimit(supplier upstream.Settings) int {
 	return max(limit, 4)
 }
 
-// unpaused returns the suppliers whose services may be reviewed now.
-func (r *Renewer) unpaused(ctx context.Context) ([]string, error) {
-	paused, err := pauses.List(ctx, r.Orders.DB)
-	return slices.DeleteFunc(slices.Collect(maps.Keys(r.Orders.Suppliers)), func(supplier string) bool {
-		return slices.ContainsFunc(paused, func(pause pauses.Pause) bool {
-			return pause.Scope == pauses.Renewals || slices.Contains(pauses.Sends(supplier), pause.Scope)
-		})
-	}), err
+// suppliers returns those that take orders and those that are paused. While
+// renewals are paused there are neither.
+func (r *Renewer) suppliers(ctx context.Context) (open, paused []string, err error) {
+	all, err := pauses.List(ctx, r.Orders.DB)
+	inForce := func(scopes ...pauses.Scope) bool {
+		return slices.ContainsFunc(all, func(pause pauses.Pause) bool { return slices.Contains(scopes, pause.Scope) })
+	}
+	if err != nil || inForce(pauses.Renewals) {
+		return nil, nil, err
+	}
+	for supplier := range r.Orders.Suppliers {
+		if inForce(pauses.Sends(supplier)...) {
+			paused = append(paused, supplier)
+		} else {
+			open = append(open, supplier)
+		}
+	}
+	return open, paused, nil
 }
 
 // Delay returns the age of the oldest automatic renewal that is overdue for any

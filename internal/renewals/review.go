@@ -81,10 +81,14 @@ func (v *review) decide() {
 		v.lapse()
 	case v.reached(v.renewsAt()):
 		v.renew()
-	case !v.Standing.Warned && v.reached(v.renewsAt().AddDate(0, 0, -v.settings.WarningDays)):
+	case v.timeToWarn():
 		v.nearlyDue = true
 		v.lookTomorrow()
 	}
+}
+
+func (v *review) timeToWarn() bool {
+	return !v.Standing.Warned && v.reached(v.renewsAt().AddDate(0, 0, -v.settings.WarningDays))
 }
 
 // order asks for an automatic order, unless the last one for that action failed

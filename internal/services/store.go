@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"time"
 
 	"github.com/holdfast/holdfast/internal/catalog"
 	"github.com/holdfast/holdfast/internal/platform/clock"
@@ -106,10 +107,10 @@ func LockOne(ctx context.Context, tx *postgres.Tx, service id.Service) (Service,
 	return found[service], err
 }
 
-// LockDue locks up to limit of a supplier's services whose review is due. It
-// passes over those that another transaction has.
-func LockDue(ctx context.Context, tx *postgres.Tx, supplier string, limit int) ([]Service, error) {
-	rows, err := store.New(tx).ServiceLockDue(ctx, store.ServiceLockDueParams{Supplier: supplier, Now: tx.Now, RowLimit: limit})
+// LockDue locks up to limit of a supplier's services whose review was due by a
+// time. It passes over those that another transaction has.
+func LockDue(ctx context.Context, tx *postgres.Tx, supplier string, by time.Time, limit int) ([]Service, error) {
+	rows, err := store.New(tx).ServiceLockDue(ctx, store.ServiceLockDueParams{Supplier: supplier, Now: by, RowLimit: limit})
 	return fromRows(rows), err
 }
 

@@ -54,6 +54,7 @@ const (
 	CodeRateLimited         = "rate_limited"
 	CodeUnreachable         = "unreachable"
 	CodeSettingsRefused     = "settings_refused" // with Fulfilled: a domain's name servers or lock were not set
+	CodeUnreadableCost      = "unreadable_cost"  // with Fulfilled: a cost was given, but is not known
 	CodeInterrupted         = "interrupted"      // our worker was lost, so this says nothing of the supplier
 )
 

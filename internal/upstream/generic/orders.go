@@ -141,7 +141,7 @@ func (o order) read() upstream.Result {
 	case "fulfilled":
 		result.Outcome, result.Cost = upstream.Fulfilled, o.Cost.value.price()
 		if result.Cost == nil && o.Cost != (optional[amount]{}) {
-			result.Code, result.Message = "unreadable_cost", "the supplier's cost cannot be read, so it is not known"
+			result.Code, result.Message = upstream.CodeUnreadableCost, "the supplier's cost cannot be read, so it is not known"
 		}
 		if o.Resource.value != (resource{}) {
 			result.Resource = new(o.Resource.value.read())

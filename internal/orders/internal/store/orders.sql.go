@@ -519,6 +519,48 @@ func (q *Queries) OrderList(ctx context.Context, arg OrderListParams) ([]Order, 
 	return items, nil
 }
 
+const orderListRepeats = `-- name: OrderListRepeats :many
+SELECT state FROM orders o
+WHERE o.name = $1 AND o.finished_at IS NULL AND o.service_id = $2 AND o.action = $3 AND o.state <> 'queued'
+UNION ALL
+SELECT state FROM orders o
+WHERE o.name = $1 AND o.finished_at IS NOT NULL AND o.service_id = $2 AND o.action = $3
+  AND o.id > $4 AND o.state = 'fulfilled'
+`
+
+type OrderListRepeatsParams struct {
+	Name      string
+	ServiceID id.Service
+	Action    string
+	After     id.Order
+}
+
+// The states of a service's later orders for one action that may have acted.
+func (q *Queries) OrderListRepeats(ctx context.Context, arg OrderListRepeatsParams) ([]string, error) {
+	rows, err := q.db.Query(ctx, orderListRepeats,
+		arg.Name,
+		arg.ServiceID,
+		arg.Action,
+		arg.After,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var state string
+		if err := rows.Scan(&state); err != nil {
+			return nil, err
+		}
+		items = append(items, state)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const orderLock = `-- name: OrderLock :many
 SELECT id, customer_id, service_id, idempotency_key, automatic, action, kind, name, sku, supplier, period, periods, quantity, period_start, period_end, currency, net, tax, request, details, created_at, state, failure_code, failure_message, supplier_order_id, cost, cost_currency, late, needs_consent, doubted_at, finished_at, progress, attempt, claimed, claimed_at, prompted, due_at FROM orders WHERE id = ANY($1::text[]) ORDER BY id FOR NO KEY UPDATE
 `
@@ -783,6 +825,18 @@ func (q *Queries) OrderUpdate(ctx context.Context, arg OrderUpdateParams) error 
 		arg.FinishedAt,
 		arg.DueAt,
 	)
+	return err
+}
+
+const orderWaiveConsent = `-- name: OrderWaiveConsent :exec
+UPDATE orders o SET needs_consent = false
+FROM orders paid
+WHERE paid.id = ANY($1::text[]) AND o.name = paid.name AND o.needs_consent AND o.service_id = paid.service_id
+  AND o.action = 'renew' AND o.late = '' AND o.period_start < paid.period_end
+`
+
+func (q *Queries) OrderWaiveConsent(ctx context.Context, renewalIds []string) error {
+	_, err := q.db.Exec(ctx, orderWaiveConsent, renewalIds)
 	return err
 }
 

@@ -34,6 +34,23 @@ func (q *Queries) BacklogCount(ctx context.Context, arg BacklogCountParams) (int
 	return column_1, err
 }
 
+const backlogStuck = `-- name: BacklogStuck :one
+SELECT EXISTS (SELECT FROM orders WHERE supplier = $1 AND due_at <= $2::timestamptz)
+`
+
+type BacklogStuckParams struct {
+	Supplier string
+	Since    time.Time
+}
+
+// Reports whether an order has been waiting for its turn since before a time.
+func (q *Queries) BacklogStuck(ctx context.Context, arg BacklogStuckParams) (bool, error) {
+	row := q.db.QueryRow(ctx, backlogStuck, arg.Supplier, arg.Since)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const fundsGet = `-- name: FundsGet :many
 SELECT w.customer_id, (w.balance - w.held)::numeric AS available, (
     SELECT coalesce(sum(coalesce(s.price, p.renewal) * coalesce(nullif(s.scheduled_quantity, 0), s.quantity)), 0)

@@ -6,6 +6,8 @@ import (
 	"net"
 	"os"
 	"runtime/debug"
+
+	"github.com/holdfast/holdfast/internal/app"
 )
 
 type serveCommand struct{}
@@ -23,7 +25,7 @@ func (serveCommand) Run(ctx context.Context, g *Globals) error {
 	if err != nil {
 		return fmt.Errorf("listen: %w", err)
 	}
-	private, err := instance.ListenPrivate(ctx)
+	private, err := instance.ListenPrivate(ctx, app.DefaultConsoleListen)
 	if err != nil {
 		return err
 	}

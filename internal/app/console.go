@@ -17,11 +17,11 @@ import (
 // DefaultConsoleListen is the private listener's address unless console_listen gives one.
 const DefaultConsoleListen = "127.0.0.1:8081"
 
-// ListenPrivate opens the private listener. If the address is only the default
-// and is taken, as by a second instance on this host, it warns and returns nil:
-// that must not stop orders.
-func (a *App) ListenPrivate(ctx context.Context) (net.Listener, error) {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", cmp.Or(a.Settings.ConsoleListen, DefaultConsoleListen))
+// ListenPrivate opens the private listener at console_listen, or else at
+// fallback. If that one is taken, as by a second instance on this host, it warns
+// and returns nil: an address that nobody chose must not stop orders.
+func (a *App) ListenPrivate(ctx context.Context, fallback string) (net.Listener, error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", cmp.Or(a.Settings.ConsoleListen, fallback))
 	switch {
 	case err == nil:
 		a.Log.Info("serving the console", "address", listener.Addr().String())

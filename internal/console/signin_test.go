@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"strings"
 	"testing"
 	"time"
 
@@ -101,4 +102,17 @@ func TestARequestFromAnotherSiteChangesNothing(t *testing.T) {
 	v.post("/pauses/renewals/pause", values, "Sec-Fetch-Site", "same-origin").at("/pauses")
 	s.Get("/v1/pauses").Has("data.0.actor", "operator:admin")
 	v.get("/").says("Renewals: paused", "Testing.")
+}
+
+func TestOnlyAnAddressThatWasChosenMustBeFree(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, apptest.Options{})
+	taken := strings.TrimPrefix(s.url, "http://")
+	listener, err := s.App.ListenPrivate(t.Context(), taken)
+	require.NoError(t, err)
+	require.Nil(t, listener)
+
+	s.App.Settings.ConsoleListen = taken
+	_, err = s.App.ListenPrivate(t.Context(), "127.0.0.1:0")
+	require.ErrorContains(t, err, "console_listen")
 }

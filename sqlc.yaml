@@ -67,3 +67,4 @@ sql:
   - { <<: *owner, queries: db/queries/verify.sql, gen: { go: { <<: *go, package: verify, out: internal/reconcile/internal/verify } } }
   - { <<: *owner, queries: db/queries/inventory.sql, gen: { go: { <<: *go, out: internal/reconcile/inventory/internal/store } } }
   - { <<: *owner, queries: db/queries/matching.sql, gen: { go: { <<: *go, out: internal/reconcile/matching/internal/store } } }
+  - { <<: *owner, queries: db/queries/metrics.sql, gen: { go: { <<: *go, out: internal/metrics/internal/store } } }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/holdfast/holdfast/internal/events"
 	"github.com/holdfast/holdfast/internal/httpapi"
+	"github.com/holdfast/holdfast/internal/metrics"
 	"github.com/holdfast/holdfast/internal/orders"
 	"github.com/holdfast/holdfast/internal/payments"
 	"github.com/holdfast/holdfast/internal/platform/postgres"
@@ -28,6 +29,7 @@ type App struct {
 	DB       *postgres.DB
 	Box      *secrets.Box
 	Log      *slog.Logger
+	Counters *metrics.Counters
 
 	Suppliers upstream.Suppliers
 	Orders    *orders.Engine
@@ -51,7 +53,7 @@ type App struct {
 // New wires an instance to a migrated database. The first instance stamps its
 // mode and key into the database, and a later one with others is refused.
 func New(ctx context.Context, db *postgres.DB, settings Settings, key secrets.Key, log *slog.Logger) (*App, error) {
-	a := &App{Settings: settings, DB: db, Log: log}
+	a := &App{Settings: settings, DB: db, Log: log, Counters: metrics.NewCounters()}
 	// Settings first: a start that fails on one must not have stamped anything.
 	mode, err := settings.Mode()
 	if err != nil {
@@ -93,7 +95,7 @@ func New(ctx context.Context, db *postgres.DB, settings Settings, key secrets.Ke
 // API returns the public listener's handler. stopping ends when shutdown begins.
 func (a *App) API(stopping context.Context) http.Handler {
 	return httpapi.New(httpapi.Options{
-		DB: a.DB, Box: a.Box, Log: a.Log, Limits: a.Settings.Limits, Stopping: stopping,
+		DB: a.DB, Box: a.Box, Log: a.Log, Limits: a.Settings.Limits, Stopping: stopping, Count: a.Counters.Request,
 
 		Orders:   a.Orders,
 		Renewals: a.Renewals,

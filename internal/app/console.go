@@ -11,6 +11,7 @@ import (
 	"github.com/holdfast/holdfast/internal/access"
 	"github.com/holdfast/holdfast/internal/console"
 	"github.com/holdfast/holdfast/internal/console/figures"
+	"github.com/holdfast/holdfast/internal/metrics"
 	"github.com/holdfast/holdfast/internal/platform/jobs"
 )
 
@@ -41,6 +42,9 @@ func (a *App) Private() http.Handler {
 		DB: a.DB, Box: a.Box, Log: a.Log,
 		Orders: a.Orders, Reports: a.Reports, Matcher: a.Matcher, Renewals: a.Renewals,
 		Endpoints: a.Endpoints, Payments: a.Payments, Jobs: a.Jobs(),
+	}))
+	mux.Handle("GET /metrics", metrics.Handler(a.Counters, metrics.Gauges{
+		DB: a.DB, Suppliers: a.Suppliers, Renewals: a.Renewals, Jobs: a.Jobs(), Log: a.Log,
 	}))
 	return mux
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/holdfast/holdfast/internal/platform/jobs"
 	"github.com/holdfast/holdfast/internal/platform/money"
 	"github.com/holdfast/holdfast/internal/platform/postgres"
-	"github.com/holdfast/holdfast/internal/reconcile"
 	"github.com/holdfast/holdfast/internal/renewals"
 	"github.com/holdfast/holdfast/internal/sandbox"
 	"github.com/holdfast/holdfast/internal/upstream"
@@ -67,16 +66,6 @@ func (a *App) comingRenewals(ctx context.Context, tx *postgres.Tx, customer id.C
 		total = total.Add(renewal.Total)
 	}
 	return total, nil
-}
-
-func (a *App) gatewayPollers() []reconcile.Poller {
-	var pollers []reconcile.Poller
-	for name, queue := range a.Payments.Queues() {
-		pollers = append(pollers, reconcile.Poller{
-			Name: name, Queue: queue, Settings: a.Gateways[name].Settings, Interval: a.Settings.Reconcile.Interval, Log: a.Log,
-		})
-	}
-	return pollers
 }
 
 func (a *App) paymentJobs() []jobs.Job {

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -11,17 +12,42 @@ import (
 	"github.com/holdfast/holdfast/internal/platform/jobs"
 	"github.com/holdfast/holdfast/internal/reconcile"
 	"github.com/holdfast/holdfast/internal/reconcile/probes"
+	"github.com/holdfast/holdfast/internal/upstream"
 )
 
 // Pollers returns one poller for each upstream.
 func (a *App) Pollers() []reconcile.Poller {
-	pollers := a.gatewayPollers()
-	for name, queue := range a.Orders.Queues() {
+	var pollers []reconcile.Poller
+	add := func(name string, queue reconcile.Queue, settings upstream.Settings) {
 		pollers = append(pollers, reconcile.Poller{
-			Name: name, Queue: queue, Settings: a.Suppliers[name].Settings, Interval: a.Settings.Reconcile.Interval, Log: a.Log,
+			Name: name, Queue: a.Counters.Calls(name, queue), Settings: settings, Interval: a.Settings.Reconcile.Interval, Log: a.Log,
 		})
 	}
+	for name, queue := range a.Payments.Queues() {
+		add(name, queue, a.Gateways[name].Settings)
+	}
+	for name, queue := range a.Orders.Queues() {
+		add(name, queue, a.Suppliers[name].Settings)
+	}
 	return pollers
+}
+
+// Step does one round of the pollers' work, for a caller that drives the clock
+// itself. It returns how many calls that was, once they have all been settled.
+func (a *App) Step(ctx context.Context) (calls int, err error) {
+	var running sync.WaitGroup
+	defer running.Wait()
+	for _, poller := range a.Pollers() {
+		tasks, err := poller.Queue.Claim(ctx, poller.Settings.Concurrency)
+		if err != nil {
+			return calls, err
+		}
+		for _, task := range tasks {
+			running.Go(func() { task(ctx) })
+		}
+		calls += len(tasks)
+	}
+	return calls, nil
 }
 
 // Jobs returns the scheduled work.

@@ -39,6 +39,7 @@ func (s *server) observe(next http.Handler) http.Handler {
 			}
 			// The route, not the path: some webhooks carry their secret there.
 			route := chi.RouteContext(r.Context()).RoutePattern()
+			s.Count(route, w.Status(), time.Since(start))
 			level := slog.LevelInfo
 			if route == "/healthz" || route == "/readyz" {
 				level = slog.LevelDebug

@@ -101,7 +101,7 @@ func writeJSON(w http.ResponseWriter, status int, body []byte) {
 	}
 	w.Header().Set("Content-Type", contentType)
 	w.WriteHeader(status)
-	_, _ = w.Write(body) // a caller who has gone will ask again
+	_, _ = w.Write(body) //nolint:gosec // JSON, served as JSON; a caller who has gone will ask again
 }
 
 // huma's hooks are process-wide.

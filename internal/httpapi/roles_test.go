@@ -20,12 +20,12 @@ var allowed = []struct {
 	route *regexp.Regexp
 	roles string
 }{
-	{regexp.MustCompile(`/v1/(keys|webhook-endpoints|webhook-deliveries|deliveries)`), "admin"},
+	{regexp.MustCompile(`/v1/(keys|webhook-endpoints)`), "admin"},
 	{regexp.MustCompile(`^GET `), "viewer storefront finance admin"},
 	{regexp.MustCompile(`/v1/(products|pauses|sandbox)`), "admin"},
 	{regexp.MustCompile(`/(credits|threshold)$`), "storefront finance admin"},
-	{regexp.MustCompile(`/(refunds|reversals|reinstatements|payouts|charges|adjustments|freeze|unfreeze|resolve|reread|consent|notes)$`), "finance admin"},
-	{regexp.MustCompile(`/v1/(closings|statements|upstreams|suppliers)`), "finance admin"},
+	{regexp.MustCompile(`/(refunds|reversals|reinstatements|payouts|charges|adjustments|freeze|unfreeze|resolve|reread|consent|notes|end|lift-hold|price)$`), "finance admin"},
+	{regexp.MustCompile(`/v1/(closings|statements|inventories|recovery)`), "finance admin"},
 	{regexp.MustCompile(`/v1/(customers|quotes|orders|services|top-ups)`), "storefront admin"},
 }
 

@@ -37,6 +37,9 @@ type Options struct {
 	Log    *slog.Logger
 	Limits Limits
 
+	// Count is told of each answered request.
+	Count func(route string, status int, took time.Duration)
+
 	// Stopping ends when shutdown begins: waits are cut short and readiness fails.
 	Stopping context.Context
 

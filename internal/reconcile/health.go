@@ -8,9 +8,10 @@ import (
 )
 
 const (
-	// An upstream is down once this many calls in a row got no usable answer.
-	// One order that always fails must not be enough.
+	// An upstream is down once this many calls in a row got no usable answer,
+	// in quick succession: one order that always fails must not be enough.
 	failuresToDown = 20
+	failureMemory  = 2 * longestPause
 
 	firstPause = 200 * time.Millisecond
 	// Low, so that an upstream's return is noticed soon: while it is down it
@@ -23,6 +24,7 @@ const (
 // health is what this instance has lately seen of an upstream.
 type health struct {
 	failures    int
+	lastFailure time.Time
 	probes      int
 	pausedUntil time.Time
 }
@@ -35,7 +37,10 @@ func (h *health) note(result upstream.Result, now time.Time) (changed bool) {
 	switch {
 	case result.Code == upstream.CodeInterrupted:
 	case result.Outcome == upstream.Unavailable || result.Outcome == upstream.Unknown:
-		h.failures++
+		if !wasDown && now.Sub(h.lastFailure) > failureMemory {
+			h.failures = 0
+		}
+		h.failures, h.lastFailure = h.failures+1, now
 		if result.Outcome == upstream.Unavailable {
 			h.pauseUntil(now.Add(min(result.RetryAfter, longestRetryAfter)))
 		}

@@ -2,7 +2,6 @@ package apptest
 
 import (
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/stretchr/testify/require"
@@ -13,17 +12,8 @@ import (
 // Step claims what is due at each upstream, runs it, and returns how many calls that was.
 func (w *World) Step() int {
 	w.T.Helper()
-	var running sync.WaitGroup
-	defer running.Wait()
-	var calls int
-	for _, poller := range w.App.Pollers() {
-		tasks, err := poller.Queue.Claim(w.T.Context(), 256)
-		require.NoError(w.T, err)
-		for _, task := range tasks {
-			running.Go(func() { task(w.T.Context()) })
-		}
-		calls += len(tasks)
-	}
+	calls, err := w.App.Step(w.T.Context())
+	require.NoError(w.T, err)
 	return calls
 }
 

@@ -8,23 +8,18 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"maps"
 	"net"
-	"time"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/holdfast/holdfast/internal/access"
 	"github.com/holdfast/holdfast/internal/app"
-	"github.com/holdfast/holdfast/internal/platform/config"
 	"github.com/holdfast/holdfast/internal/platform/postgres"
 	"github.com/holdfast/holdfast/internal/platform/secrets"
 	"github.com/holdfast/holdfast/internal/reconcile"
 	"github.com/holdfast/holdfast/internal/sandbox"
-	"github.com/holdfast/holdfast/internal/upstream"
 )
-
-const supplierName = "sandbox"
 
 // Options is what the demo runs on.
 type Options struct {
@@ -53,39 +48,27 @@ func Run(ctx context.Context, options Options) error {
 type demo struct {
 	Options
 	group    *errgroup.Group
+	clock    pastClock
 	supplier *sandbox.Supplier
+	gateway  *sandbox.Gateway
+
+	unreadable atomic.Pointer[string] // the order that the supplier cannot look up
 }
 
 func (d *demo) run(ctx context.Context) error {
-	public, err := listen(ctx, d.Settings.Listen)
+	instance, shop, err := d.start(ctx)
 	if err != nil {
 		return err
 	}
-	url := "http://" + public.Addr().String()
-	d.Settings.Sandbox, d.Settings.PublicURL = true, url
-	if err := d.startSupplier(ctx); err != nil {
-		return err
+	if firstRun := shop.get("/v1/customers").Get("data.#").Int() == 0; firstRun && !d.Once {
+		fmt.Fprint(d.Out, "Trading through a sample month...\n\n")
+		if err := (&month{demo: d, instance: instance, shop: shop}).run(ctx); err != nil {
+			return err
+		}
 	}
-	instance, err := app.New(ctx, d.DB, d.Settings, d.Key, d.Log)
-	if err != nil {
-		return err
-	}
-	private, err := listen(ctx, cmp.Or(d.Settings.ConsoleListen, app.DefaultConsoleListen))
-	if err != nil {
-		return err
-	}
-	d.group.Go(func() error { return instance.Serve(ctx, public, private) })
+	d.supplier.SetWebhookURL(shop.url + "/webhooks/" + supplierName)
+	d.group.Go(func() error { return instance.Work(ctx) })
 
-	var key access.APIKey
-	err = d.DB.Tx(ctx, func(tx *postgres.Tx) (err error) {
-		key, err = access.CreateKey(ctx, tx, access.Decision{Actor: "demo"}, "demo", access.Admin)
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	shop := &storefront{ctx: ctx, url: url, key: key.Secret}
-	shop.putCatalogue()
 	customer, err := tour(shop, d.supplier, d.Out)
 	if err != nil {
 		return err
@@ -93,50 +76,51 @@ func (d *demo) run(ctx context.Context) error {
 	if err := d.verify(ctx); err != nil || d.Once {
 		return err
 	}
+	console, err := d.serve(ctx, cmp.Or(d.Settings.ConsoleListen, app.DefaultConsoleListen), instance.Private())
+	if err != nil {
+		return err
+	}
 	password, err := d.newSignIn(ctx)
 	if err != nil {
 		return err
 	}
-
-	fmt.Fprintf(d.Out, "\nConsole  http://%s  (sign in as %s with the password %s)\n", private.Addr(), operatorName, password)
 	fmt.Fprintf(d.Out, `
-API   %[1]s  (described at %[1]s/openapi.json)
-Key   %[2]s
-Data  %[4]s  (pass it to other commands as --embedded)
+API      %[1]s  (described at %[1]s/openapi.json)
+Key      %[2]s
+Console  %[5]s  (sign in as %[6]s with the password %[7]s)
+Data     %[4]s  (pass it to other commands as --embedded)
 
 curl %[1]s/v1/orders -H 'Authorization: Bearer %[2]s' -H 'Idempotency-Key: my-first-order' -d '{"customer_id":"%[3]s","sku":"com","name":"my-first-name.com"}'
 
 Send it twice: the second answer is a replay. Ctrl-C stops the demo.
-`, url, key.Secret, customer, d.Dir)
+`, shop.url, shop.key, customer, d.Dir, console, operatorName, password)
 	return nil
 }
 
-func (d *demo) startSupplier(ctx context.Context) error {
-	listener, err := listen(ctx, anyPort)
+// start serves the API, with a catalogue, and returns an admin's client of it.
+func (d *demo) start(ctx context.Context) (*app.App, *storefront, error) {
+	public, err := listen(ctx, d.Settings.Listen)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
-	d.supplier, err = sandbox.NewSupplier(sandbox.SupplierOptions{Clock: d.DB.Clock, BusinessTime: func() time.Time {
-		now, _ := d.DB.Now(ctx) // fails only when the demo is stopping
-		return now
-	}})
+	d.DB.Clock, d.Settings.Sandbox, d.Settings.PublicURL = &d.clock, true, "http://"+public.Addr().String()
+	if err := d.startUpstreams(ctx); err != nil {
+		return nil, nil, err
+	}
+	instance, err := app.New(ctx, d.DB, d.Settings, d.Key, d.Log)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
-	d.supplier.SetWebhookURL(d.Settings.PublicURL + "/webhooks/" + supplierName)
-	context.AfterFunc(ctx, d.supplier.Close)
-	d.group.Go(func() error { return app.ServeHTTP(ctx, listener, d.supplier, d.Log) })
+	d.group.Go(func() error { return app.ServeHTTP(ctx, public, instance.API(ctx), d.Log) })
 
-	suppliers := map[string]upstream.Settings{supplierName: {Type: "generic", Timeout: 5 * time.Second, Own: config.Table{
-		"base_url": "http://" + listener.Addr().String(), "token": d.supplier.Token(),
-		"webhook_secrets": []string{d.supplier.WebhookSecret()}, "settle_window": "10s",
-	}}}
-	maps.Insert(suppliers, maps.All(d.Settings.Suppliers))
-	d.Settings.Suppliers = suppliers
-	if len(d.Settings.Gateways) == 0 {
-		d.Settings.Gateways = map[string]upstream.Settings{"sandbox_pay": {Type: "sandbox"}}
-	}
-	return nil
+	var key access.APIKey
+	err = d.DB.Tx(ctx, func(tx *postgres.Tx) (err error) {
+		key, err = access.CreateKey(ctx, tx, access.Decision{Actor: "demo"}, "demo", access.Admin)
+		return err
+	})
+	shop := &storefront{ctx: ctx, url: d.Settings.PublicURL, key: key.Secret, err: err}
+	shop.putCatalogue()
+	return instance, shop, shop.err
 }
 
 func (d *demo) verify(ctx context.Context) error {

@@ -2,6 +2,7 @@ package demo
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -22,6 +23,9 @@ type storefront struct {
 	url, key string
 	err      error
 }
+
+// fail keeps the first error.
+func (s *storefront) fail(err error) { s.err = cmp.Or(s.err, err) }
 
 func (s *storefront) get(path string) gjson.Result { return s.call(http.MethodGet, path, nil) }
 

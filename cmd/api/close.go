@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/holdfast/holdfast/internal/access"
 	"github.com/holdfast/holdfast/internal/platform/postgres"
 	"github.com/holdfast/holdfast/internal/reconcile/closing"
 )
@@ -15,9 +14,13 @@ type closeCommand struct {
 }
 
 func (c closeCommand) Run(ctx context.Context, g *Globals) error {
+	db, err := g.openStamped(ctx)
+	if err != nil {
+		return err
+	}
 	var closed closing.Closing
-	err := g.change(ctx, c.Reason, func(tx *postgres.Tx, by access.Decision) (err error) {
-		closed, err = closing.Close(ctx, tx, by, c.Period)
+	err = db.Tx(ctx, func(tx *postgres.Tx) (err error) {
+		closed, err = closing.Close(ctx, tx, atCommandLine(c.Reason), c.Period)
 		return err
 	})
 	if err != nil {

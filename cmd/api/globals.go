@@ -60,6 +60,27 @@ func (g *Globals) open(ctx context.Context) (*postgres.DB, error) {
 	return g.openWith(ctx, settings)
 }
 
+// openStamped is open for a command whose work would be wrong for good if the
+// time zone were to change afterwards.
+func (g *Globals) openStamped(ctx context.Context) (*postgres.DB, error) {
+	settings, err := g.settings()
+	if err != nil {
+		return nil, err
+	}
+	db, err := g.openWith(ctx, settings)
+	switch {
+	case err != nil || db.Stamped:
+		return db, err
+	case g.Config == "":
+		return nil, errors.New("this database has no time zone yet: pass the server's --config, or start `api serve` once")
+	}
+	mode, err := settings.Mode()
+	if err != nil {
+		return nil, err
+	}
+	return db, db.Stamp(ctx, mode)
+}
+
 func (g *Globals) openWith(ctx context.Context, settings app.Settings) (*postgres.DB, error) {
 	url := os.Getenv("DATABASE_URL")
 	if g.Embedded != "" {
@@ -81,7 +102,12 @@ func (g *Globals) openWith(ctx context.Context, settings app.Settings) (*postgre
 		return nil, err
 	}
 	g.closers = append(g.closers, db.Close)
-	return db, nil
+	if db.Stamped {
+		return db, nil
+	}
+	mode, err := settings.Mode()
+	db.Zone = mode.Zone // the one that the first server will stamp
+	return db, err
 }
 
 // app wires a whole instance, for the commands that call upstreams or handle secrets.

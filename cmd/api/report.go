@@ -34,6 +34,9 @@ func (c reportCommand) Run(ctx context.Context, g *Globals) error {
 	if err != nil {
 		return err
 	}
+	if c.Name == "forecast" && g.Config == "" {
+		return errors.New("the forecast depends on the server's lead times and suppliers: pass its --config")
+	}
 	settings, err := g.settings()
 	if err != nil {
 		return err

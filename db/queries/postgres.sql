@@ -1,5 +1,5 @@
 -- name: InstallationGet :one
-SELECT sandbox, time_zone FROM installation;
+SELECT stamped, sandbox, time_zone FROM installation;
 
 -- name: InstallationStamp :exec
 UPDATE installation SET stamped = true, sandbox = @sandbox, time_zone = @time_zone WHERE NOT stamped;

@@ -37,6 +37,7 @@ type DB struct {
 	*pgxpool.Pool
 	Clock clock.Clock // wall time
 	Mode
+	Stamped bool // until it is, Mode is only the default
 
 	// keyed serves the order path. With connections of its own it cannot be
 	// crowded out by reports or lists, and its plans stay warm.

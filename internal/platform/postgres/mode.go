@@ -23,7 +23,7 @@ func (db *DB) loadMode(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("read the installation: %w", err)
 	}
-	db.Sandbox = row.Sandbox
+	db.Stamped, db.Sandbox = row.Stamped, row.Sandbox
 	db.Zone, err = time.LoadLocation(row.TimeZone)
 	return err
 }

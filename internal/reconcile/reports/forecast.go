@@ -112,9 +112,6 @@ func forecastRows(ctx context.Context, run *Run, renewer *renewals.Renewer) erro
 		return err
 	}
 	run.Note("Domains are taken to renew %d days early.", renewer.Settings.DomainLeadDays)
-	if len(renewer.Orders.Suppliers) == 0 {
-		run.Note("No supplier's cut-off is known. Pass the server's --config to use its settings.")
-	}
 	return costs.write(ctx, run)
 }
 

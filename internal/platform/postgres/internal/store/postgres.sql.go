@@ -52,10 +52,11 @@ func (q *Queries) ClockMoveRecord(ctx context.Context, movedAt time.Time) error 
 }
 
 const installationGet = `-- name: InstallationGet :one
-SELECT sandbox, time_zone FROM installation
+SELECT stamped, sandbox, time_zone FROM installation
 `
 
 type InstallationGetRow struct {
+	Stamped  bool
 	Sandbox  bool
 	TimeZone string
 }
@@ -63,7 +64,7 @@ type InstallationGetRow struct {
 func (q *Queries) InstallationGet(ctx context.Context) (InstallationGetRow, error) {
 	row := q.db.QueryRow(ctx, installationGet)
 	var i InstallationGetRow
-	err := row.Scan(&i.Sandbox, &i.TimeZone)
+	err := row.Scan(&i.Stamped, &i.Sandbox, &i.TimeZone)
 	return i, err
 }
 

@@ -13,3 +13,5 @@ CREATE TABLE imported_rows (
 );
 CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON imported_rows
     FOR EACH STATEMENT EXECUTE FUNCTION refuse_change();
+
+CREATE INDEX licences_by_resource ON services (resource_id) WHERE kind = 'licence';

@@ -255,3 +255,14 @@ func TestAnImportCannotRaceAPurchase(t *testing.T) {
 	w.Settle()
 	w.WantOrder(order, "fulfilled")
 }
+
+func TestALaterFileCannotGiveOneCustomerAnothersLicence(t *testing.T) {
+	t.Parallel()
+	w := apptest.New(t, apptest.Options{})
+	load(w, importer.Balances, balancesFile)
+	load(w, importer.Services, servicesFile)
+	for _, dryRun := range []bool{true, false} {
+		_, err := try(w, importer.Services, servicesHeader+"s5,c1,mail,example.net,2027-03-15,r3,4,\n", importer.Options{DryRun: dryRun})
+		require.ErrorContains(t, err, `line 2: resource_id "r3" is live here already, as service `+service(w, "s3").Text("id"))
+	}
+}

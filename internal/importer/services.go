@@ -96,6 +96,10 @@ func (h *holdings) check(ctx context.Context, r *run, entries []entry[services.S
 	if err != nil {
 		return err
 	}
+	licences, err := liveLicences(ctx, r.tx, entries)
+	if err != nil {
+		return err
+	}
 	today := r.tx.Today()
 	furthest := catalog.Year.After(today, catalog.MaxYears, today.Day())
 	for i, e := range entries {
@@ -109,6 +113,8 @@ func (h *holdings) check(ctx context.Context, r *run, entries []entry[services.S
 			r.problems.Addf(e.line, "resource_id %q is also on line %d", s.ResourceID, h.resources[held])
 		case live[subject].ID != "":
 			r.problems.Addf(e.line, "%s is live here already, as service %s", s.Name, live[subject].ID)
+		case licences[held] != "":
+			r.problems.Addf(e.line, "resource_id %q is live here already, as service %s", s.ResourceID, licences[held])
 		case open[subject].ID != "":
 			r.onOrder(e.line, subject, open[subject].ID)
 		case s.PaidThrough.After(furthest):
@@ -125,6 +131,23 @@ func (h *holdings) check(ctx context.Context, r *run, entries []entry[services.S
 		}
 	}
 	return nil
+}
+
+// liveLicences finds the licences that have one of the entries' supplier ids. A
+// supplier knows a licence by that alone, so a second service would act on the first one's seats.
+func liveLicences(ctx context.Context, q postgres.Querier, entries []entry[services.Service]) (map[resource]id.Service, error) {
+	var ids []string
+	for _, e := range entries {
+		if e.value.Kind == catalog.Licence {
+			ids = append(ids, e.value.ResourceID)
+		}
+	}
+	rows, err := store.New(q).LicenceGetByResource(ctx, ids)
+	found := make(map[resource]id.Service, len(rows))
+	for _, row := range rows {
+		found[resource{row.Supplier, catalog.Licence, row.ResourceID}] = row.ID
+	}
+	return found, err
 }
 
 func (r *run) onOrder(line int, subject services.Subject, order id.Order) {

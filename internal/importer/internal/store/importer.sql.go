@@ -8,6 +8,8 @@ package store
 import (
 	"context"
 	"time"
+
+	"github.com/holdfast/holdfast/internal/platform/id"
 )
 
 const importLock = `-- name: ImportLock :exec
@@ -17,6 +19,36 @@ SELECT pg_advisory_xact_lock(3, 0)
 func (q *Queries) ImportLock(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, importLock)
 	return err
+}
+
+const licenceGetByResource = `-- name: LicenceGetByResource :many
+SELECT id, supplier, resource_id FROM services WHERE kind = 'licence' AND resource_id = ANY($1::text[]) AND state <> 'ended'
+`
+
+type LicenceGetByResourceRow struct {
+	ID         id.Service
+	Supplier   string
+	ResourceID string
+}
+
+func (q *Queries) LicenceGetByResource(ctx context.Context, resourceIds []string) ([]LicenceGetByResourceRow, error) {
+	rows, err := q.db.Query(ctx, licenceGetByResource, resourceIds)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []LicenceGetByResourceRow
+	for rows.Next() {
+		var i LicenceGetByResourceRow
+		if err := rows.Scan(&i.ID, &i.Supplier, &i.ResourceID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const rowGet = `-- name: RowGet :many

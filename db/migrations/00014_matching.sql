@@ -16,6 +16,7 @@ CREATE UNLOGGED TABLE inventory_items (
     quantity    integer NOT NULL, -- 0 if the supplier does not say
     expires_on  date,
     reference   text COLLATE "C" NOT NULL,
+    auto_renews boolean NOT NULL,
     PRIMARY KEY (run, resource_id)
 );
 

@@ -15,9 +15,9 @@ DELETE FROM inventory_differences d WHERE d.run = @run::bigint OR d.run NOT IN (
 
 -- A listing may repeat a resource when its pages shift.
 -- name: ItemInsert :execrows
-INSERT INTO inventory_items (run, resource_id, name, quantity, expires_on, reference)
+INSERT INTO inventory_items (run, resource_id, name, quantity, expires_on, reference, auto_renews)
 SELECT @run, unnest(@resource_ids::text[]), unnest(@names::text[]), unnest(@quantities::int[]),
-       unnest(@expires_on::date[]), unnest(@refs::text[])
+       unnest(@expires_on::date[]), unnest(@refs::text[]), unnest(@auto_renews::boolean[])
 ON CONFLICT DO NOTHING;
 
 -- name: ItemAnalyze :exec
@@ -32,15 +32,15 @@ SELECT count(*) FROM inventory_items WHERE run = @run;
 WITH by_id AS MATERIALIZED (
     SELECT s.id AS service_id, s.kind, s.name, s.resource_id, s.quantity, s.paid_through,
            (s.expires_at AT TIME ZONE @zone::text)::date AS reported,
-           i.resource_id AS item_id, i.name AS item_name, i.quantity AS item_quantity, i.expires_on
+           i.resource_id AS item_id, i.name AS item_name, i.quantity AS item_quantity, i.expires_on, i.auto_renews
     FROM (SELECT * FROM services WHERE supplier = @supplier::text AND state <> 'ended') s
     FULL JOIN (SELECT * FROM inventory_items WHERE run = @run::bigint) i ON i.resource_id = s.resource_id
-    WHERE s.id IS NULL OR i.resource_id IS NULL OR i.quantity NOT IN (0, s.quantity) OR i.expires_on <> s.paid_through
+    WHERE s.id IS NULL OR i.resource_id IS NULL OR i.quantity NOT IN (0, s.quantity) OR i.expires_on <> s.paid_through OR i.auto_renews
 ), paired AS (
     SELECT b.* FROM by_id b WHERE b.service_id IS NOT NULL AND b.item_id IS NOT NULL
     UNION ALL
     SELECT s.service_id, s.kind, s.name, s.resource_id, s.quantity, s.paid_through, s.reported,
-           i.item_id, i.item_name, i.item_quantity, i.expires_on
+           i.item_id, i.item_name, i.item_quantity, i.expires_on, i.auto_renews
     FROM (SELECT * FROM by_id WHERE item_id IS NULL) s
     FULL JOIN (SELECT * FROM by_id WHERE service_id IS NULL) i
            ON i.item_name = s.name AND (s.kind <> 'licence' OR s.resource_id = '')
@@ -64,6 +64,11 @@ WHERE abs(p.expires_on - p.paid_through) > @slack_days::int
 UNION ALL
 SELECT @run::bigint, 'seats_differ', concat_ws(' ', p.service_id, p.quantity, p.item_quantity), p.name, p.service_id, p.item_id
 FROM paired p WHERE p.item_quantity NOT IN (0, p.quantity)
+UNION ALL
+SELECT @run::bigint, 'renews_unasked', p.service_id || ' ' || p.paid_through, p.name, p.service_id, p.item_id
+FROM paired p
+WHERE p.auto_renews AND p.service_id IS NOT NULL
+  AND NOT EXISTS (SELECT FROM orders o WHERE o.name = p.name AND o.finished_at IS NULL AND o.service_id = p.service_id AND o.action = 'renew')
 ON CONFLICT DO NOTHING;
 
 -- A difference is in flux if the listing may have been read before or during a

@@ -36,6 +36,7 @@ func (r *record) request() upstream.Request {
 		Period: r.Period, Periods: r.Periods, Quantity: r.Quantity, MaxCost: r.sought.MaxCost,
 		ResourceID: r.sought.ResourceID, CurrentQuantity: r.sought.CurrentQuantity, CurrentExpiry: r.sought.CurrentExpiry,
 		Key: r.progress.Key, Baseline: r.progress.Baseline, SupplierOrderID: r.SupplierOrderID, FirstSentAt: r.progress.FirstSentAt,
+		Delivered: r.State == Fulfilled,
 	}
 }
 

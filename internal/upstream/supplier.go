@@ -37,8 +37,8 @@ type Supplier interface {
 
 	// LookUp learns what became of every earlier Send for this Reference. It
 	// spends nothing, but may make free, repeatable calls that finish the order,
-	// such as setting name servers. Outcomes: Fulfilled, Pending, Failed, Absent,
-	// Unfinished, Conflict, Unavailable, Unknown.
+	// such as setting name servers, unless it is Delivered. Outcomes: Fulfilled,
+	// Pending, Failed, Absent, Unfinished, Conflict, Unavailable, Unknown.
 	LookUp(context.Context, Request) Result
 }
 
@@ -90,6 +90,9 @@ type Request struct {
 	Baseline        *Resource // what Inspect saw; nil if Absent or not asked
 	SupplierOrderID string    // from an earlier Result, if any gave one
 	FirstSentAt     time.Time // wall time; zero until the first Send is claimed
+	// Delivered means that the order is fulfilled, and is looked up only in case
+	// it was bought twice. A write now could undo a later order.
+	Delivered bool
 }
 
 // Resource is a thing that the reseller holds at a supplier.
@@ -99,6 +102,9 @@ type Resource struct {
 	Quantity  int       `json:"quantity,omitzero"`
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
 	Reference id.Order  `json:"reference,omitzero"` // the order that bought it, if the supplier keeps that
+	// AutoRenews, in an inventory, means that the supplier will begin another term
+	// by itself, where it should do so only for a renewal of ours.
+	AutoRenews bool `json:"-"`
 	// Memo is whatever else the adapter wants in a baseline. It is never shown.
 	Memo string `json:"memo,omitzero"`
 }

@@ -118,7 +118,7 @@ func (r *run) clear(ctx context.Context) error {
 	return postgres.Drain(func() (cleared int64, err error) {
 		err = r.whole(ctx, func(tx *postgres.Tx, queries *store.Queries) error {
 			rows, err := queries.DiscrepancyGetExplained(ctx, store.DiscrepancyGetExplainedParams{
-				Supplier: r.Supplier, Kinds: id.Strings([]discrepancies.Kind{Missing, Unknown, ExpiryDiffers, SeatsDiffer}),
+				Supplier: r.Supplier, Kinds: id.Strings([]discrepancies.Kind{Missing, Unknown, ExpiryDiffers, SeatsDiffer, RenewsUnasked}),
 				Run: r.number, RowLimit: 10 * batchSize,
 			})
 			if err != nil {

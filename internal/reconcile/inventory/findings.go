@@ -16,6 +16,7 @@ const (
 	Unknown       discrepancies.Kind = "unknown_resource"
 	ExpiryDiffers discrepancies.Kind = "expiry_differs"
 	SeatsDiffer   discrepancies.Kind = "seats_differ"
+	RenewsUnasked discrepancies.Kind = "renews_unasked"
 )
 
 // finding words a difference for an operator. What is at risk is one period of the service.
@@ -46,6 +47,9 @@ func finding(supplier string, d store.DifferenceListRow) discrepancies.Finding {
 		f.Evidence["seats_here"], f.Evidence["seats_there"] = strconv.Itoa(d.OurQuantity), strconv.Itoa(d.TheirQuantity)
 		f.Summary = fmt.Sprintf("%s has %d seats at %s, and is billed here for %d.", d.Name, d.TheirQuantity, supplier, d.OurQuantity)
 		f.NextStep = "Change the seats on the side that is wrong."
+	case f.Kind == RenewsUnasked:
+		f.Summary = fmt.Sprintf("%s is set to renew by itself at %s, which would charge for it whether or not the customer pays.", d.Name, supplier)
+		f.NextStep = "Switch automatic renewal off at the supplier, unless a renewal is on order here by now. Holdfast renews it when it is paid for."
 	case d.ExpiresOn.After(d.PaidThrough):
 		f.Summary = fmt.Sprintf("%s runs to %s at %s, but is paid only through %s. The customer was not charged, so the extra term is unbilled cost.",
 			d.Name, d.ExpiresOn, supplier, d.PaidThrough)

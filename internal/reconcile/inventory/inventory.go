@@ -177,6 +177,7 @@ func (r *run) stage(ctx context.Context, inventory upstream.Inventory) error {
 		rows.ResourceIds = append(rows.ResourceIds, postgres.Text(resource.ID, longestText))
 		rows.Names = append(rows.Names, postgres.Text(resource.Name, longestText))
 		rows.Quantities = append(rows.Quantities, resource.Quantity)
+		rows.AutoRenews = append(rows.AutoRenews, resource.AutoRenews)
 		rows.ExpiresOn = append(rows.ExpiresOn, expiry)
 		rows.Refs = append(rows.Refs, postgres.Text(string(resource.Reference), longestText))
 		if len(rows.Names) < batchSize {

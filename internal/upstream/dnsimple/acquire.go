@@ -60,7 +60,11 @@ func (s *supplier) findAcquisition(ctx context.Context, req upstream.Request) (u
 		}
 		return upstream.Absent.Because("", "the account has neither the domain nor a charge for it"), err
 	case !found.held():
-		return upstream.Unknown.Because("hosted", "the domain is in the account but not registered: an order may be under way, or cancelled"), nil
+		outcome := upstream.Unknown
+		if s.age(req) > s.SettleWindow { // only a person can tell which, and DNSimple is not at fault
+			outcome = upstream.Conflict
+		}
+		return outcome.Because(codeHosted, "the domain is in the account but not registered: an order may be under way, or cancelled"), nil
 	}
 	buyer, err := s.orderOf(ctx, found.RegistrantID)
 	switch {

@@ -25,6 +25,7 @@ import (
 const (
 	codeNotFound = "not_found"
 	codeNoAccess = "no_access"
+	codeHosted   = "hosted"
 	// clockSkew is how far DNSimple's clock is allowed to be from ours.
 	clockSkew = 5 * time.Minute
 )

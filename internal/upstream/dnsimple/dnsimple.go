@@ -145,11 +145,29 @@ func (s *supplier) LookUp(ctx context.Context, req upstream.Request) upstream.Re
 	if lookUp == nil {
 		return upstream.Absent.Because("", "DNSimple has no such action as %s", req.Action)
 	}
+	if req.Delivered { // DNSimple's records cannot show a second purchase
+		return upstream.Result{Outcome: upstream.Fulfilled}
+	}
 	result := s.step(ctx, req, forLookUps, lookUp)
 	if result.Outcome == upstream.Refused || result.Outcome == upstream.Deferred {
 		result.Outcome = upstream.Unknown // it was the question that was refused, not the order
 	}
+	if result.Outcome == upstream.Pending || result.Outcome == upstream.Conflict || result.Code == codeHosted {
+		result.RetryAfter = max(result.RetryAfter, min(s.age(req)/2, longestPause))
+	}
 	return result
+}
+
+// longestPause is between reads of an order that takes days, as transfers do.
+// Read every few minutes, two hundred of them would use the hour's requests up.
+const longestPause = time.Hour
+
+// age is how long ago an order was first sent.
+func (s *supplier) age(req upstream.Request) time.Duration {
+	if req.FirstSentAt.IsZero() {
+		return 0
+	}
+	return s.clock.Now().Sub(req.FirstSentAt)
 }
 
 // work is one step of an order. If it gives an error, that decides the outcome.

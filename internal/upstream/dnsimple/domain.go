@@ -90,7 +90,9 @@ func (s *supplier) Resources(ctx context.Context) iter.Seq2[upstream.Resource, e
 				yield(upstream.Resource{}, err)
 				return
 			}
-			if entry.held() && !yield(entry.resource(), nil) {
+			listed := entry.resource()
+			listed.AutoRenews = entry.AutoRenew
+			if entry.held() && !yield(listed, nil) {
 				return
 			}
 		}

@@ -117,7 +117,7 @@ func (s *supplier) finish(ctx context.Context, req upstream.Request, d *domain) 
 		return result
 	}
 	result.Resource.Reference = req.Reference
-	patient := req.FirstSentAt.IsZero() || s.clock.Now().Sub(req.FirstSentAt) < patience
+	patient := s.age(req) < patience
 	for _, setting := range []struct {
 		name string
 		err  error

@@ -70,7 +70,11 @@ func (s *supplier) Resources(ctx context.Context) iter.Seq2[upstream.Resource, e
 			sub, err := readSubscription(record)
 			if err != nil {
 				incomplete = err
-			} else if s.live(sub) && !yield(sub.resource(), nil) {
+				continue
+			}
+			listed := sub.resource()
+			listed.AutoRenews = sub.annual() && sub.renewalType() != renewCancel
+			if s.live(sub) && !yield(listed, nil) {
 				return
 			}
 		}

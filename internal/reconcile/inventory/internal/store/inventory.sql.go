@@ -34,17 +34,17 @@ const differenceFind = `-- name: DifferenceFind :exec
 WITH by_id AS MATERIALIZED (
     SELECT s.id AS service_id, s.kind, s.name, s.resource_id, s.quantity, s.paid_through,
            (s.expires_at AT TIME ZONE $5::text)::date AS reported,
-           i.resource_id AS item_id, i.name AS item_name, i.quantity AS item_quantity, i.expires_on
+           i.resource_id AS item_id, i.name AS item_name, i.quantity AS item_quantity, i.expires_on, i.auto_renews
     FROM (SELECT id, customer_id, kind, name, sku, supplier, resource_id, state, quantity, scheduled_quantity, currency, price, period, billing_day, paid_through, auto_renew, expires_at, created_at, ended_at, cancel_at_period_end, billing_hold, waiting_for, amount_due, lost_on, standing, review_at FROM services WHERE supplier = $2::text AND state <> 'ended') s
-    FULL JOIN (SELECT run, resource_id, name, quantity, expires_on, reference FROM inventory_items WHERE run = $1::bigint) i ON i.resource_id = s.resource_id
-    WHERE s.id IS NULL OR i.resource_id IS NULL OR i.quantity NOT IN (0, s.quantity) OR i.expires_on <> s.paid_through
+    FULL JOIN (SELECT run, resource_id, name, quantity, expires_on, reference, auto_renews FROM inventory_items WHERE run = $1::bigint) i ON i.resource_id = s.resource_id
+    WHERE s.id IS NULL OR i.resource_id IS NULL OR i.quantity NOT IN (0, s.quantity) OR i.expires_on <> s.paid_through OR i.auto_renews
 ), paired AS (
-    SELECT b.service_id, b.kind, b.name, b.resource_id, b.quantity, b.paid_through, b.reported, b.item_id, b.item_name, b.item_quantity, b.expires_on FROM by_id b WHERE b.service_id IS NOT NULL AND b.item_id IS NOT NULL
+    SELECT b.service_id, b.kind, b.name, b.resource_id, b.quantity, b.paid_through, b.reported, b.item_id, b.item_name, b.item_quantity, b.expires_on, b.auto_renews FROM by_id b WHERE b.service_id IS NOT NULL AND b.item_id IS NOT NULL
     UNION ALL
     SELECT s.service_id, s.kind, s.name, s.resource_id, s.quantity, s.paid_through, s.reported,
-           i.item_id, i.item_name, i.item_quantity, i.expires_on
-    FROM (SELECT service_id, kind, name, resource_id, quantity, paid_through, reported, item_id, item_name, item_quantity, expires_on FROM by_id WHERE item_id IS NULL) s
-    FULL JOIN (SELECT service_id, kind, name, resource_id, quantity, paid_through, reported, item_id, item_name, item_quantity, expires_on FROM by_id WHERE service_id IS NULL) i
+           i.item_id, i.item_name, i.item_quantity, i.expires_on, i.auto_renews
+    FROM (SELECT service_id, kind, name, resource_id, quantity, paid_through, reported, item_id, item_name, item_quantity, expires_on, auto_renews FROM by_id WHERE item_id IS NULL) s
+    FULL JOIN (SELECT service_id, kind, name, resource_id, quantity, paid_through, reported, item_id, item_name, item_quantity, expires_on, auto_renews FROM by_id WHERE service_id IS NULL) i
            ON i.item_name = s.name AND (s.kind <> 'licence' OR s.resource_id = '')
 )
 INSERT INTO inventory_differences (run, kind, subject, name, service_id, resource_id)
@@ -66,6 +66,11 @@ WHERE abs(p.expires_on - p.paid_through) > $3::int
 UNION ALL
 SELECT $1::bigint, 'seats_differ', concat_ws(' ', p.service_id, p.quantity, p.item_quantity), p.name, p.service_id, p.item_id
 FROM paired p WHERE p.item_quantity NOT IN (0, p.quantity)
+UNION ALL
+SELECT $1::bigint, 'renews_unasked', p.service_id || ' ' || p.paid_through, p.name, p.service_id, p.item_id
+FROM paired p
+WHERE p.auto_renews AND p.service_id IS NOT NULL
+  AND NOT EXISTS (SELECT FROM orders o WHERE o.name = p.name AND o.finished_at IS NULL AND o.service_id = p.service_id AND o.action = 'renew')
 ON CONFLICT DO NOTHING
 `
 
@@ -263,9 +268,9 @@ func (q *Queries) ItemCount(ctx context.Context, run int64) (int64, error) {
 }
 
 const itemInsert = `-- name: ItemInsert :execrows
-INSERT INTO inventory_items (run, resource_id, name, quantity, expires_on, reference)
+INSERT INTO inventory_items (run, resource_id, name, quantity, expires_on, reference, auto_renews)
 SELECT $1, unnest($2::text[]), unnest($3::text[]), unnest($4::int[]),
-       unnest($5::date[]), unnest($6::text[])
+       unnest($5::date[]), unnest($6::text[]), unnest($7::boolean[])
 ON CONFLICT DO NOTHING
 `
 
@@ -276,6 +281,7 @@ type ItemInsertParams struct {
 	Quantities  []int
 	ExpiresOn   []clock.Date
 	Refs        []string
+	AutoRenews  []bool
 }
 
 // A listing may repeat a resource when its pages shift.
@@ -287,6 +293,7 @@ func (q *Queries) ItemInsert(ctx context.Context, arg ItemInsertParams) (int64, 
 		arg.Quantities,
 		arg.ExpiresOn,
 		arg.Refs,
+		arg.AutoRenews,
 	)
 	if err != nil {
 		return 0, err

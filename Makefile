@@ -23,7 +23,9 @@ generated-current: bin/sqlc
 
 lint: bin/golangci-lint
 	go vet ./...
+	go -C bench/dbos vet ./...
 	bin/golangci-lint run
+	cd bench/dbos && ../../bin/golangci-lint run
 
 test:
 	go test ./...

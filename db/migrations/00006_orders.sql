@@ -32,6 +32,7 @@ CREATE TABLE services (
 -- One name has at most one live service of its kind. The same index finds the ended ones.
 CREATE UNIQUE INDEX services_by_name ON services (name, kind, (CASE WHEN state = 'ended' THEN id ELSE '' END));
 CREATE INDEX services_by_customer ON services (customer_id, id);
+CREATE INDEX services_by_state ON services (state, id) WHERE state <> 'active';
 
 -- The row is its own queue: it is due while due_at is set.
 CREATE TABLE orders (

@@ -22,7 +22,7 @@ type ProductDefinition struct {
 	Country       string            `json:"country,omitempty" doc:"For a number: ISO 3166-1 alpha-2." example:"GB"`
 	Prices        []PriceDefinition `json:"prices" maxItems:"200" doc:"Net, per period and seat."`
 	MaxCost       *money.CostText   `json:"max_cost,omitempty" doc:"The most that the supplier may charge, per period and seat. If left out, an order's own net price."`
-	ReductionDays int               `json:"reduction_days,omitempty" minimum:"0" maximum:"366" doc:"For how many days into a period seats may be given back for a credit."`
+	ReductionDays *int              `json:"reduction_days,omitempty" minimum:"0" maximum:"366" doc:"For how many days into a period seats may be given back for a credit; 7 if left out."`
 	OnSale        *bool             `json:"on_sale,omitempty" doc:"False stops new purchases; renewals go on. True if left out."`
 }
 
@@ -34,13 +34,16 @@ type PriceDefinition struct {
 	Transfer string `json:"transfer,omitempty" doc:"The purchase price if left out."`
 }
 
+// DefaultReductionDays is the window that licence suppliers commonly refund within.
+const DefaultReductionDays = 7
+
 var skuPattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._:-]{0,63}$`)
 
 // Parse checks the definition and returns the product.
 func (d ProductDefinition) Parse(sku string) (Product, error) {
 	product := Product{
 		SKU: sku, Kind: d.Kind, Supplier: d.Supplier, SupplierSKU: cmp.Or(d.SupplierSKU, sku), Period: d.Period,
-		ReductionDays: d.ReductionDays, OnSale: d.OnSale == nil || *d.OnSale,
+		ReductionDays: *cmp.Or(d.ReductionDays, new(DefaultReductionDays)), OnSale: d.OnSale == nil || *d.OnSale,
 	}
 	var err error
 	switch {
@@ -56,7 +59,7 @@ func (d ProductDefinition) Parse(sku string) (Product, error) {
 		err = fault.Invalid("tld", "is needed for a domain, and for nothing else")
 	case (d.Kind == Number) != (d.Country != ""):
 		err = fault.Invalid("country", "is needed for a number, and for nothing else")
-	case d.ReductionDays < 0 || d.ReductionDays > 366:
+	case product.ReductionDays < 0 || product.ReductionDays > 366:
 		err = fault.Invalid("reduction_days", "must be from 0 to 366")
 	case d.Kind == Domain:
 		product.TLD, err = toASCII("tld", strings.TrimPrefix(d.TLD, "."))

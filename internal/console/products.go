@@ -100,7 +100,7 @@ func (s *server) putProduct(ctx context.Context, tx *postgres.Tx, in *submission
 	}
 	definition := catalog.ProductDefinition{
 		Kind: product.Kind, Supplier: product.Supplier, Period: product.Period, TLD: product.TLD, Country: product.Country,
-		SupplierSKU: in.get("supplier_sku"), MaxCost: in.cost("max_cost"), ReductionDays: days, OnSale: new(in.get("on_sale") == "true"),
+		SupplierSKU: in.get("supplier_sku"), MaxCost: in.cost("max_cost"), ReductionDays: &days, OnSale: new(in.get("on_sale") == "true"),
 	}
 	var lines []int // of the form, for each price
 	for line := range len(product.Prices) + 1 {

@@ -12,7 +12,7 @@ func (c *Client) PutCatalogue() {
 	c.T.Helper()
 	c.PutProduct("com", "12.00", JSON{"kind": "domain", "period": "year", "tld": "com"})
 	c.PutProduct("gb", "3.00", JSON{"kind": "number", "period": "month", "country": "GB"})
-	c.PutProduct("mail", "6.00", JSON{"kind": "licence", "period": "month", "reduction_days": 7})
+	c.PutProduct("mail", "6.00", JSON{"kind": "licence", "period": "month"})
 }
 
 // PutProduct creates a product of "acme" with one price in EUR, unless fields says otherwise.

@@ -1,7 +1,6 @@
 package stripe_test
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"fmt"
@@ -9,7 +8,6 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httptest"
-	"os/exec"
 	"regexp"
 	"strings"
 	"sync"
@@ -19,6 +17,8 @@ import (
 
 	"github.com/shopspring/decimal"
 	"github.com/stretchr/testify/require"
+	"github.com/stripe/stripe-mock/embedded"
+	mock "github.com/stripe/stripe-mock/server"
 
 	"github.com/holdfast/holdfast/internal/payments"
 	"github.com/holdfast/holdfast/internal/payments/stripe"
@@ -55,37 +55,31 @@ func request(sum money.Money) payments.Request {
 	}
 }
 
-// stripeMock starts Stripe's own mock, which the tools module pins, on loopback.
+// stripeMock serves Stripe's own mock on loopback.
 func stripeMock(t *testing.T) string {
-	build := exec.CommandContext(t.Context(), "go", "-C", "../../../tools", "tool", "-n", "stripe-mock")
-	var complaint strings.Builder
-	build.Stderr = &complaint
-	path, err := build.Output()
-	require.NoError(t, err, complaint.String())
-
-	mock := exec.CommandContext(t.Context(), strings.TrimSpace(string(path)), "-http-addr", "127.0.0.1:0")
-	output, err := mock.StdoutPipe()
+	spec, err := mock.LoadSpec(embedded.OpenAPISpec, "")
 	require.NoError(t, err)
-	require.NoError(t, mock.Start())
-	t.Cleanup(func() { _ = mock.Wait() })
-	listening := regexp.MustCompile(`127\.0\.0\.1:\d+`)
-	for lines := bufio.NewScanner(output); lines.Scan(); {
-		if address := listening.FindString(lines.Text()); address != "" {
-			go func() { _, _ = io.Copy(io.Discard, output) }()
-			return "http://" + address
+	fixtures, err := mock.LoadFixtures(embedded.OpenAPIFixtures, "")
+	require.NoError(t, err)
+	// Building a validator for each of Stripe's paths is slow, and any other is refused.
+	used := regexp.MustCompile(`^/v1/(checkout/sessions|payment_intents|refunds|disputes|events|balance_transactions)`)
+	for path := range spec.Paths {
+		if !used.MatchString(string(path)) {
+			delete(spec.Paths, path)
 		}
 	}
-	t.Fatal("stripe-mock ended without listening")
-	return ""
+	stub, err := mock.NewStubServer(fixtures, spec, false, false)
+	require.NoError(t, err)
+	return serve(t, http.HandlerFunc(stub.HandleRequest))
 }
 
 // The mock keeps no state, so the fake leads the adapter through each call, and
 // the mock must accept every request as well.
 func TestStripeMockAcceptsEveryRequest(t *testing.T) {
 	t.Parallel()
-	mock, account := stripeMock(t), fake.New(clock.System{})
+	mockURL, account := stripeMock(t), fake.New(clock.System{})
 	ask := func(method, target, form string, header http.Header) (int, string) {
-		copied, _ := http.NewRequestWithContext(t.Context(), method, mock+target, strings.NewReader(form))
+		copied, _ := http.NewRequestWithContext(t.Context(), method, mockURL+target, strings.NewReader(form))
 		copied.Header = header.Clone()
 		response, err := http.DefaultClient.Do(copied)
 		if err != nil {
@@ -182,6 +176,38 @@ func TestAmountsUseStripesDecimalPlaces(t *testing.T) {
 			require.Error(t, gateway.Check(bad), bad.String())
 		}
 	}
+}
+
+func TestConvertedPaymentCountsInTheCurrencyThatWasPaid(t *testing.T) {
+	t.Parallel()
+	const dispute = `"id":"du_1","object":"dispute","amount":5000,"currency":"jpy","payment_intent":"pi_1"`
+	replies := map[string]string{
+		"/v1/payment_intents/pi_1": `{"id":"pi_1","status":"succeeded","amount_received":5000,"currency":"jpy",
+			"latest_charge":{"id":"ch_1","balance_transaction":{"id":"txn_1","amount":3100,"fee":120,"currency":"eur"}}}`,
+		"/v1/refunds": `{"data":[{"id":"re_1","status":"succeeded","amount":1000,"currency":"jpy",
+			"balance_transaction":{"id":"txn_2","amount":-630,"currency":"eur"}}]}`,
+		"/v1/disputes": `{"data":[{` + dispute + `,"balance_transactions":[
+			{"id":"txn_3","amount":-3200,"fee":1500,"currency":"eur"},{"id":"txn_4","amount":3150,"currency":"eur"}]}]}`,
+		"/v1/balance_transactions": `{"data":[{"id":"txn_3","amount":-3200,"fee":1500,"currency":"eur","source":{` + dispute + `}}]}`,
+	}
+	gateway := open(t, serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.WriteString(w, replies[r.URL.Path])
+	})), fake.TestKey)
+
+	var got []string
+	note := func(kind payments.Kind, sum money.Money) {
+		got = append(got, fmt.Sprint(kind, " ", sum.Amount, " ", sum.Currency))
+	}
+	for _, fact := range gateway.Read(t.Context(), payments.Request{Method: "cus_1/pm_1", Handle: "pi_1"}).Facts {
+		note(fact.Kind, fact.Amount)
+	}
+	for moved, err := range gateway.(payments.Settler).Movements(t.Context(), time.Time{}, time.Now()) {
+		require.NoError(t, err)
+		note(moved.Kind, moved.Gross)
+	}
+	require.Equal(t, []string{
+		"payment 5000 JPY", "fee 1.2 EUR", "refund 1000 JPY", "fee 15 EUR", "chargeback 5000 JPY", "reinstatement 5000 JPY", "chargeback -5000 JPY",
+	}, got)
 }
 
 func TestKeyMustSuitTheMode(t *testing.T) {

@@ -73,7 +73,6 @@ CREATE TABLE payment_facts (
 );
 CREATE INDEX payment_facts_by_top_up ON payment_facts (top_up_id);
 CREATE INDEX payment_facts_unclaimed ON payment_facts (gateway, payment) WHERE top_up_id IS NULL;
-CREATE INDEX payment_facts_by_time ON payment_facts (gateway, recorded_at);
 
 CREATE TABLE auto_top_ups (
     customer_id     text COLLATE "C" PRIMARY KEY REFERENCES customers,

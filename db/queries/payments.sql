@@ -49,6 +49,10 @@ SELECT EXISTS (SELECT FROM top_ups o WHERE o.customer_id = @customer_id AND o.au
        coalesce(sum(t.amount), 0)::numeric AS total
 FROM top_ups t WHERE t.customer_id = @customer_id AND t.automatic AND t.created_at > @since AND t.state <> 'failed';
 
+-- name: GatewayListUnserved :many
+SELECT t.gateway FROM top_ups t WHERE t.due_at IS NOT NULL AND t.gateway <> ALL(@configured::text[])
+UNION SELECT a.gateway FROM auto_top_ups a WHERE a.gateway <> ALL(@configured::text[]);
+
 -- name: RefundInsert :one
 INSERT INTO top_up_refunds (id, top_up_id, amount, gateway_key, created_at, asked_at)
 VALUES (@id, @top_up_id, @amount, @gateway_key, @created_at, @asked_at) RETURNING *;
@@ -78,19 +82,6 @@ SELECT * FROM payment_facts WHERE top_up_id = @of_top_up::text ORDER BY number;
 
 -- name: FactApply :exec
 UPDATE payment_facts SET payment = @payment, posted = @posted WHERE number = @number;
-
--- name: FactListMovements :many
-SELECT f.kind, f.gateway_id, f.payment, f.amount, f.currency, f.recorded_at,
-       coalesce(fee.amount, 0)::numeric AS fee, coalesce(fee.currency, f.currency)::text AS fee_currency
-FROM payment_facts f
-LEFT JOIN LATERAL (SELECT c.amount, c.currency FROM payment_facts c
-                   WHERE c.gateway_id = f.gateway_id AND c.gateway = f.gateway AND c.kind = 'fee' AND f.kind <> 'refund_failure'
-                   ORDER BY c.number LIMIT 1) fee ON true
-WHERE f.gateway = @gateway AND f.recorded_at >= @from_time AND f.recorded_at < @to_time
-  AND f.kind = ANY(@kinds::text[]) AND f.top_up_id IS NOT NULL
-  -- A refund that failed before any money left is no movement.
-  AND (f.kind <> 'refund_failure' OR EXISTS (SELECT FROM payment_facts r WHERE r.gateway_id = f.gateway_id AND r.gateway = f.gateway AND r.kind = 'refund'))
-ORDER BY f.recorded_at, f.number;
 
 -- name: RulePut :one
 INSERT INTO auto_top_ups (customer_id, gateway, amount, daily_limit, threshold, days_ahead, currency)

@@ -78,6 +78,12 @@ func (a *App) Work(ctx context.Context) error {
 	for _, supplier := range unserved {
 		a.Log.Error("orders are open at a supplier that is not configured here; they wait until it is", "supplier", supplier)
 	}
+	if unserved, err = a.Payments.Unserved(ctx); err != nil && ctx.Err() == nil {
+		return err
+	}
+	for _, gateway := range unserved {
+		a.Log.Error("top-ups need a gateway that is not configured here; they wait until it is", "gateway", gateway)
+	}
 
 	group, ctx := errgroup.WithContext(ctx)
 	for _, poller := range a.Pollers() {

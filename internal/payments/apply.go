@@ -30,6 +30,12 @@ var takeBacks = map[Kind]struct {
 	Reinstatement:    {wallet.Reinstatement, "", "Chargeback reversed"},
 }
 
+// moves reports whether facts of this kind are a customer's money coming or going.
+func (k Kind) moves() bool {
+	_, takesBack := takeBacks[k]
+	return k == Payment || takesBack
+}
+
 // apply brings the wallet into line with the top-up's facts. Each is applied once.
 func (c *change) apply(ctx context.Context) error {
 	all, err := c.queries.FactList(ctx, c.ID)
@@ -39,6 +45,7 @@ func (c *change) apply(ctx context.Context) error {
 	slices.SortStableFunc(all, func(a, b store.PaymentFact) int {
 		return slices.Index(sequence, Kind(a.Kind)) - slices.Index(sequence, Kind(b.Kind))
 	})
+	c.disputed = slices.ContainsFunc(all, isChargeback)
 	// First too, so that the hold of a refund already known to have failed is released, not captured.
 	if err := c.followRefunds(ctx, all); err != nil {
 		return err
@@ -53,6 +60,7 @@ func (c *change) apply(ctx context.Context) error {
 			return err
 		}
 		if fact.Posted.Valid {
+			c.chargedBack = c.chargedBack || isChargeback(*fact)
 			if err := c.queries.FactApply(ctx, store.FactApplyParams{Number: fact.Number, Payment: fact.Payment, Posted: fact.Posted}); err != nil {
 				return err
 			}
@@ -79,15 +87,12 @@ var (
 
 // applyOne returns the fact's change to the wallet, which is null if it must wait.
 func (c *change) applyOne(ctx context.Context, fact store.PaymentFact, all facts) (decimal.NullDecimal, error) {
-	kind := Kind(fact.Kind)
-	if kind == Payment && len(all.named(Decline, fact.GatewayID)) > 0 || kind == Decline && len(all.named(Payment, fact.GatewayID)) > 0 {
-		c.flag(fact.GatewayID, fact.Payment, "the gateway reported this payment both as made and as failed")
-	}
-	switch kind {
+	c.flagDoubt(fact, all)
+	switch Kind(fact.Kind) {
 	case Payment:
 		return c.credit(ctx, fact, all)
 	case Decline:
-		if c.Automatic { // on a page, the customer can try again
+		if c.Automatic && fact.GatewayID == fact.Payment { // on a page, the customer can try again
 			c.decline(fact.Note)
 		}
 		return nothing, nil
@@ -126,6 +131,7 @@ func (c *change) credit(ctx context.Context, fact store.PaymentFact, all facts) 
 		c.conflict(fact)
 		return nothing, nil
 	}
+	c.explained = append(c.explained, factTopic(PaymentUnknown, c.Gateway, Payment, fact.GatewayID))
 	c.State, c.Payment = string(Paid), cmp.Or(c.Payment, fact.GatewayID)
 	return decimal.NewNullDecimal(c.Amount), nil
 }
@@ -175,7 +181,6 @@ func (c *change) takeBack(ctx context.Context, fact store.PaymentFact, all facts
 		return nothing, nil
 	}
 
-	c.chargedBack = c.chargedBack || kind == Chargeback || kind == SecondChargeback
 	fact.Posted = decimal.NewNullDecimal(posted.Amount.Amount)
 	c.excess(fact, applied.excess(), append(applied, fact).excess())
 	return fact.Posted, nil

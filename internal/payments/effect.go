@@ -19,6 +19,10 @@ func (all facts) named(kind Kind, gatewayID string) facts {
 	return all.where(func(f store.PaymentFact) bool { return Kind(f.Kind) == kind && f.GatewayID == gatewayID })
 }
 
+func isChargeback(f store.PaymentFact) bool {
+	return Kind(f.Kind) == Chargeback || Kind(f.Kind) == SecondChargeback
+}
+
 // lackWhatIsUndoneBy reports whether a fact undoes one that is not among these. It
 // then waits, so that the ledger shows both movements, as the gateway's statement does.
 func (all facts) lackWhatIsUndoneBy(fact store.PaymentFact) bool {
@@ -26,7 +30,7 @@ func (all facts) lackWhatIsUndoneBy(fact store.PaymentFact) bool {
 	case RefundFailure:
 		return len(all.named(Refunded, fact.GatewayID))+len(all.named(Void, fact.GatewayID)) == 0
 	case Reinstatement:
-		return !slices.ContainsFunc(all, func(f store.PaymentFact) bool { return Kind(f.Kind) == Chargeback || Kind(f.Kind) == SecondChargeback })
+		return !slices.ContainsFunc(all, isChargeback)
 	default:
 		return false
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/holdfast/holdfast/internal/payments/internal/store"
 	"github.com/holdfast/holdfast/internal/platform/fault"
 	"github.com/holdfast/holdfast/internal/platform/id"
 	"github.com/holdfast/holdfast/internal/platform/money"
@@ -44,6 +45,12 @@ func New(options Options) *Engine {
 
 // Queues returns each gateway's queue, by its name.
 func (e *Engine) Queues() map[string]*Queue { return e.queues }
+
+// Unserved returns the gateways that have open top-ups, pending refunds or automatic
+// top-up but are not configured, so that nothing would ever advance those.
+func (e *Engine) Unserved(ctx context.Context) ([]string, error) {
+	return store.New(e.DB).GatewayListUnserved(ctx, slices.AppendSeq([]string{}, maps.Keys(e.Gateways)))
+}
 
 // gateway returns the named gateway. The name may be left out if there is only one.
 func (e *Engine) gateway(name string) (upstream.Link[Gateway], error) {

@@ -2,8 +2,6 @@ package payments
 
 import (
 	"context"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/holdfast/holdfast/internal/payments/internal/store"
@@ -90,28 +88,4 @@ func (e *Engine) Page(ctx context.Context, topUpID TopUpID, enough <-chan struct
 			return "", "", ctx.Err()
 		}
 	}
-}
-
-// directions says which facts are movements, and whether the reseller gains or loses by each.
-var directions = map[Kind]int{
-	Payment: 1, RefundFailure: 1, Reinstatement: 1,
-	Refunded: -1, Chargeback: -1, SecondChargeback: -1, Void: -1,
-}
-
-// Recorded lists the payments, refunds and chargebacks of a gateway's top-ups that
-// we recorded from one moment up to another, oldest first. It is our side for
-// matching against a Settler or a settlement report. At is when we learnt of each,
-// and Gross is what the gateway reported, even where less reached the wallet.
-func Recorded(ctx context.Context, q postgres.Querier, gateway string, from, to time.Time) ([]Movement, error) {
-	rows, err := store.New(q).FactListMovements(ctx, store.FactListMovementsParams{
-		Gateway: gateway, FromTime: from, ToTime: to, Kinds: id.Strings(slices.Collect(maps.Keys(directions))),
-	})
-	movements := make([]Movement, len(rows))
-	for i, row := range rows {
-		movements[i] = Movement{
-			Kind: Kind(row.Kind), ID: row.GatewayID, Payment: row.Payment, At: row.RecordedAt,
-			Gross: money.New(row.Amount, row.Currency).Times(directions[Kind(row.Kind)]), Fee: money.New(row.Fee, money.Currency(row.FeeCurrency)),
-		}
-	}
-	return movements, err
 }

@@ -38,6 +38,10 @@ func unknownFinding(gateway string, fact Fact) discrepancies.Finding {
 	}
 }
 
+func claimFinding(gateway string, notice Notice) discrepancies.Finding {
+	return unknownFinding(gateway, storable(Fact{Kind: Payment, ID: notice.Payment, Reference: string(notice.TopUp), Amount: notice.Claimed}))
+}
+
 func foreignFinding(gateway string, fact Fact) discrepancies.Finding {
 	finding := unknownFinding(gateway, fact)
 	finding.Kind = PaymentForeign
@@ -83,6 +87,21 @@ func (c *change) flag(gatewayID, payment, note string) {
 	c.raise(factTopic(PaymentFlagged, c.Gateway, Warning, gatewayID), c.amount(),
 		fmt.Sprintf("About a top-up of %s: %s.", c.amount(), note),
 		"Deal with it at the gateway, and consider freezing the wallet meanwhile.", evidence{"payment_id": payment})
+}
+
+// flagDoubt reports a fact that sits ill with the rest, which no rule can settle.
+func (c *change) flagDoubt(fact store.PaymentFact, all facts) {
+	kind := Kind(fact.Kind)
+	has := func(kind Kind) bool { return len(all.named(kind, fact.GatewayID)) > 0 }
+	knownOtherwise := func(r store.TopUpRefund) bool { return r.ID == fact.Reference && r.Handle != fact.GatewayID }
+	switch {
+	case has(Decline) && (has(Payment) || has(Refunded)):
+		c.flag(fact.GatewayID, fact.Payment, "the gateway reported "+fact.GatewayID+" both as made and as failed")
+	case kind == Payment && c.in(Paid) && c.Payment != fact.GatewayID:
+		c.flag(fact.GatewayID, fact.Payment, "it was paid as "+c.Payment+", and again as "+fact.GatewayID)
+	case kind == Refunded && slices.ContainsFunc(c.refunds, knownOtherwise):
+		c.flag(fact.GatewayID, fact.Payment, "refund "+fact.Reference+" was reported under a second id, "+fact.GatewayID)
+	}
 }
 
 // excess reports what the gateway has taken beyond what the wallet gave back, in

@@ -69,8 +69,7 @@ type Historian interface {
 }
 
 // Settler is a Gateway that lists what moved on the reseller's account from one
-// moment up to another. A listing that breaks off ends with an error. Recorded
-// lists our side in the same form.
+// moment up to another. A listing that breaks off ends with an error.
 type Settler interface {
 	Movements(ctx context.Context, from, to time.Time) iter.Seq2[Movement, error]
 }
@@ -134,7 +133,7 @@ type Kind string
 // The kinds of fact. Each says whose id the fact bears.
 const (
 	Payment          Kind = "payment"           // the payment's
-	Decline          Kind = "decline"           // the failed attempt's
+	Decline          Kind = "decline"           // the failed attempt's, to pay or to refund
 	Refunded         Kind = "refund"            // the refund's
 	RefundFailure    Kind = "refund_failure"    // the refund's, which it undoes
 	Chargeback       Kind = "chargeback"        // the withdrawal's

@@ -40,6 +40,10 @@ func (e *Engine) Notify(ctx context.Context, tx *postgres.Tx, gateway string, no
 		if len(notice.Facts) == 0 {
 			c.prompt(e.DB.Clock.Now())
 		}
+		// A read finds only the payment behind the top-up's handle.
+		if notice.Claimed.IsPositive() && (c.Handle == "" || c.in(Paid) && c.Payment != notice.Payment) {
+			c.findings = append(c.findings, claimFinding(gateway, notice))
+		}
 		return nil
 	})
 }
@@ -57,12 +61,12 @@ func unclaimed(ctx context.Context, tx *postgres.Tx, gateway string, notice Noti
 		if err != nil {
 			return err
 		}
-		if added && directions[fact.Kind] != 0 {
+		if added && fact.Kind.moves() {
 			findings = append(findings, unknownFinding(gateway, fact))
 		}
 	}
 	if notice.Claimed.IsPositive() {
-		findings = append(findings, unknownFinding(gateway, storable(Fact{Kind: Payment, ID: notice.Payment, Reference: string(notice.TopUp), Amount: notice.Claimed})))
+		findings = append(findings, claimFinding(gateway, notice))
 	}
 	return discrepancies.Raise(ctx, tx, findings...)
 }
@@ -122,7 +126,7 @@ func insertFact(ctx context.Context, tx *postgres.Tx, gateway, topUp string, fac
 func sift(gateway string, reported []Fact) (facts []Fact, foreign []discrepancies.Finding) {
 	for _, fact := range reported {
 		fact = storable(fact)
-		moves := directions[fact.Kind] != 0
+		moves := fact.Kind.moves()
 		if fact.ID == "" || moves && fact.Amount.IsNegative() {
 			fact.Foreign = "it has no id, or a negative amount"
 		}

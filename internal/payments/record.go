@@ -85,7 +85,8 @@ type change struct {
 	queries *store.Queries
 
 	was         State
-	chargedBack bool
+	chargedBack bool // in this change
+	disputed    bool // ever
 	newMethod   bool
 	findings    []discrepancies.Finding
 	explained   []discrepancies.Topic

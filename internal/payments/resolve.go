@@ -2,6 +2,7 @@ package payments
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/holdfast/holdfast/internal/access"
@@ -14,6 +15,9 @@ import (
 // Reread has the gateway asked about a top-up now.
 func (e *Engine) Reread(ctx context.Context, tx *postgres.Tx, by access.Decision, topUp TopUpID) (TopUp, error) {
 	err := e.change(ctx, tx, topUp, func(c *change) error {
+		if _, err := e.gateway(c.Gateway); err != nil {
+			return err
+		}
 		c.prompt(e.DB.Clock.Now())
 		return access.Audit(ctx, tx, by, "top_up.reread", topUp)
 	})
@@ -71,18 +75,26 @@ func (c *change) ruleFailed(ctx context.Context) error {
 	if pending := c.pendingRefund(); pending != nil {
 		return c.endRefund(ctx, pending, RefundFailed, why)
 	}
-	if !c.unfinished() {
+	switch {
+	case c.unfinished():
+		c.fail("abandoned", why)
+	case c.busy() && c.engine.DB.Clock.Now().Sub(c.WaitingSince) > stalledAfter: // a read that keeps failing
+		c.PromptsRead = c.Prompts
+	default:
 		return errNothingOpen
 	}
-	c.fail("abandoned", why)
 	return nil
 }
 
 func (c *change) ruleSucceeded(ctx context.Context, gatewayID string) error {
 	fact := Fact{Kind: Payment, ID: gatewayID, Payment: gatewayID, Amount: c.amount(), Note: "entered by an operator"}
+	taken := fault.Refused("reference_conflict", "%s is already on record for something else", gatewayID)
+	endedRefund := func(r store.TopUpRefund) bool { return r.Handle == gatewayID && RefundState(r.State) != RefundPending }
 	switch pending := c.pendingRefund(); {
 	case pending == nil && c.in(Paid):
 		return errNothingOpen
+	case gatewayID == c.Payment, gatewayID == c.Handle && !c.Automatic, slices.ContainsFunc(c.refunds, endedRefund):
+		return taken
 	case pending != nil && pending.Handle != "" && pending.Handle != gatewayID:
 		return fault.Invalid("gateway_id", "the gateway knows this refund as %s", pending.Handle)
 	case pending != nil:
@@ -96,7 +108,7 @@ func (c *change) ruleSucceeded(ctx context.Context, gatewayID string) error {
 		return err
 	}
 	if !c.in(Paid) || c.pendingRefund() != nil {
-		return fault.Refused("reference_conflict", "%s is already on record for something else", gatewayID)
+		return taken
 	}
 	return nil
 }

@@ -119,7 +119,7 @@ const outagePause = 15 * time.Minute
 func (c *change) updateRule(ctx context.Context) error {
 	paid := c.in(Paid) && c.was != Paid
 	declined := c.Automatic && c.in(Failed) && c.was != Failed
-	renewed := c.SaveMethod && c.in(Paid) && c.Method != "" && (paid || c.newMethod)
+	renewed := c.SaveMethod && c.in(Paid) && c.Method != "" && !c.disputed && (paid || c.newMethod)
 	if !paid && !declined && !renewed && !c.chargedBack {
 		return nil
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/holdfast/holdfast/internal/app/apptest"
-	"github.com/holdfast/holdfast/internal/payments"
 	"github.com/holdfast/holdfast/internal/payments/gatewaytest"
 )
 
@@ -165,23 +164,6 @@ func TestStripesMovementsAndFeesAreThoseRecorded(t *testing.T) {
 	s.bank.ChargeBack(topUp, 100_00)
 	s.bank.WinDispute(topUp)
 	s.deliver()
-
-	from, to := apptest.Start, apptest.Start.Add(day)
-	line := func(m payments.Movement) string {
-		return string(m.Kind) + " " + m.ID + " " + m.Payment + " " + m.Gross.String() + " " + m.Fee.String()
-	}
-	var theirs []string
-	for movement, err := range s.App.Gateways["pay"].Adapter.(payments.Settler).Movements(t.Context(), from, to) {
-		require.NoError(t, err)
-		theirs = append(theirs, line(movement))
-	}
-	ours, err := payments.Recorded(t.Context(), s.DB, "pay", from, to)
-	require.NoError(t, err)
-	require.Len(t, theirs, 5)
-	require.Len(t, ours, 5)
-	for _, movement := range ours {
-		require.True(t, slices.Contains(theirs, line(movement)), "%s is not among %v", line(movement), theirs)
-	}
 
 	var fees string
 	require.NoError(t, s.DB.QueryRow(t.Context(), "SELECT sum(amount)::numeric(9,2)::text FROM ledger_entries WHERE account = 'gateway_fees'").Scan(&fees))

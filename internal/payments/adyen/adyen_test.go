@@ -129,7 +129,7 @@ func TestEveryPublishedNoticeIsUnderstood(t *testing.T) {
 	want := map[string]string{
 		"AUTHORISATION": "payment saved_method", "RECURRING_CONTRACT": "saved_method",
 		"CANCELLATION": "void", "CANCEL_OR_REFUND": "void", "TECHNICAL_CANCEL": "void", "CAPTURE_FAILED": "void warning",
-		"REFUND": "refund_failure", "REFUND_FAILED": "refund_failure", "REFUNDED_REVERSED": "refund_failure", // that REFUND says "false"
+		"REFUND": "refund_failure decline", "REFUND_FAILED": "refund_failure", "REFUNDED_REVERSED": "refund_failure", // that REFUND says "false"
 		"CHARGEBACK": "chargeback", "SECOND_CHARGEBACK": "second_chargeback", "CHARGEBACK_REVERSED": "reinstatement",
 		"EXPIRE": "warning", "NOTIFICATION_OF_CHARGEBACK": "warning", "NOTIFICATION_OF_FRAUD": "warning", "REQUEST_FOR_INFORMATION": "warning",
 		"CAPTURE": "", "OFFER_CLOSED": "", "REPORT_AVAILABLE": "", "PREARBITRATION_WON": "", "PREARBITRATION_LOST": "",

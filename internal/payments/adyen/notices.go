@@ -65,8 +65,9 @@ func (g *gateway) Notices(_ context.Context, request upstream.Inbound) ([]paymen
 		if !g.verified(item) {
 			return nil, upstream.ErrUnverified
 		}
-		// There is no event id. A repeat that differs in what is signed is not a repeat.
-		notice := payments.Notice{ID: body.Live + ":" + item.signed(), Facts: item.facts()}
+		// There is no event id. A repeat that differs in what is signed, or tells more, is not a repeat.
+		notice := payments.Notice{Facts: item.facts()}
+		notice.ID = fmt.Sprintf("%s:%s:%d", body.Live, item.signed(), len(notice.Facts))
 		for i := range notice.Facts {
 			switch fact := &notice.Facts[i]; {
 			case body.Live != strconv.FormatBool(g.live):
@@ -109,7 +110,7 @@ var kinds = map[string]payments.Kind{
 }
 
 // failureKinds is the same for "false".
-var failureKinds = map[string]payments.Kind{"AUTHORISATION": payments.Decline, "REFUND": payments.RefundFailure}
+var failureKinds = map[string][]payments.Kind{"AUTHORISATION": {payments.Decline}, "REFUND": {payments.RefundFailure, payments.Decline}}
 
 // warnings is the codes that a person should hear of. The later stages of a
 // dispute are not among them: any money that they move has a notice of its own.
@@ -131,7 +132,7 @@ func (i item) facts() []payments.Fact {
 		facts = append(facts, fact)
 	}
 	if i.Success != "true" {
-		if kind, known := failureKinds[i.Code]; known {
+		for _, kind := range failureKinds[i.Code] {
 			add(kind, i.PSP, declineCode(i.Reason))
 		}
 		return facts

@@ -179,65 +179,24 @@ func (q *Queries) FactList(ctx context.Context, ofTopUp string) ([]PaymentFact, 
 	return items, nil
 }
 
-const factListMovements = `-- name: FactListMovements :many
-SELECT f.kind, f.gateway_id, f.payment, f.amount, f.currency, f.recorded_at,
-       coalesce(fee.amount, 0)::numeric AS fee, coalesce(fee.currency, f.currency)::text AS fee_currency
-FROM payment_facts f
-LEFT JOIN LATERAL (SELECT c.amount, c.currency FROM payment_facts c
-                   WHERE c.gateway_id = f.gateway_id AND c.gateway = f.gateway AND c.kind = 'fee' AND f.kind <> 'refund_failure'
-                   ORDER BY c.number LIMIT 1) fee ON true
-WHERE f.gateway = $1 AND f.recorded_at >= $2 AND f.recorded_at < $3
-  AND f.kind = ANY($4::text[]) AND f.top_up_id IS NOT NULL
-  -- A refund that failed before any money left is no movement.
-  AND (f.kind <> 'refund_failure' OR EXISTS (SELECT FROM payment_facts r WHERE r.gateway_id = f.gateway_id AND r.gateway = f.gateway AND r.kind = 'refund'))
-ORDER BY f.recorded_at, f.number
+const gatewayListUnserved = `-- name: GatewayListUnserved :many
+SELECT t.gateway FROM top_ups t WHERE t.due_at IS NOT NULL AND t.gateway <> ALL($1::text[])
+UNION SELECT a.gateway FROM auto_top_ups a WHERE a.gateway <> ALL($1::text[])
 `
 
-type FactListMovementsParams struct {
-	Gateway  string
-	FromTime time.Time
-	ToTime   time.Time
-	Kinds    []string
-}
-
-type FactListMovementsRow struct {
-	Kind        string
-	GatewayID   string
-	Payment     string
-	Amount      decimal.Decimal
-	Currency    money.Currency
-	RecordedAt  time.Time
-	Fee         decimal.Decimal
-	FeeCurrency string
-}
-
-func (q *Queries) FactListMovements(ctx context.Context, arg FactListMovementsParams) ([]FactListMovementsRow, error) {
-	rows, err := q.db.Query(ctx, factListMovements,
-		arg.Gateway,
-		arg.FromTime,
-		arg.ToTime,
-		arg.Kinds,
-	)
+func (q *Queries) GatewayListUnserved(ctx context.Context, configured []string) ([]string, error) {
+	rows, err := q.db.Query(ctx, gatewayListUnserved, configured)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []FactListMovementsRow
+	var items []string
 	for rows.Next() {
-		var i FactListMovementsRow
-		if err := rows.Scan(
-			&i.Kind,
-			&i.GatewayID,
-			&i.Payment,
-			&i.Amount,
-			&i.Currency,
-			&i.RecordedAt,
-			&i.Fee,
-			&i.FeeCurrency,
-		); err != nil {
+		var gateway string
+		if err := rows.Scan(&gateway); err != nil {
 			return nil, err
 		}
-		items = append(items, i)
+		items = append(items, gateway)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

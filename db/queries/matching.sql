@@ -46,6 +46,7 @@ FROM (SELECT unnest(@adapter_ids::text[]) AS adapter_id, unnest(@file_ids::text[
              unnest(@amounts::numeric[]) AS amount, unnest(@charged_at::timestamptz[]) AS charged_at) n;
 
 -- A line in a closed period keeps its figures, and the change is booked as a line of its own.
+-- One that was paired before a closing keeps its date, which that period's report may show.
 -- name: LineRevise :exec
 WITH u AS (
     SELECT unnest(@ids::bigint[]) AS id, unnest(@adapter_ids::text[]) AS adapter_id,
@@ -62,8 +63,8 @@ WITH u AS (
 UPDATE statement_lines l
 SET adapter_id = u.adapter_id, latest = u.amount,
     amount = CASE WHEN l.booked_at < @closed_through::timestamptz THEN l.amount ELSE u.amount END,
-    charged_at = CASE WHEN l.booked_at < @closed_through::timestamptz THEN l.charged_at ELSE u.charged_at END,
-    booked_at = CASE WHEN l.booked_at < @closed_through::timestamptz THEN l.booked_at
+    charged_at = CASE WHEN least(l.booked_at, l.paired_after) < @closed_through::timestamptz THEN l.charged_at ELSE u.charged_at END,
+    booked_at = CASE WHEN least(l.booked_at, l.paired_after) < @closed_through::timestamptz THEN l.booked_at
                      ELSE greatest(u.charged_at, @closed_through::timestamptz) END,
     alarm = CASE WHEN u.amount = l.latest THEN l.alarm ELSE '' END,
     review_until = CASE WHEN u.amount = l.latest OR l.day_total THEN l.review_until ELSE @review_until::timestamptz END

@@ -80,6 +80,28 @@ func TestAClosedMonthsMatchNeverChanges(t *testing.T) {
 	s.wantOpen("not_billed 8.00")
 }
 
+func TestALineThatAClosedMonthShowsAsNextPeriodKeepsItsDate(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, apptest.Options{})
+	s.buy("2027-03-31T23:00", "a.com", "8.00")
+	dated := func(day int) {
+		s.Supplier.EditCharges(func(all []sandbox.Charge) []sandbox.Charge {
+			all[0].At = time.Date(2027, time.April, day, 1, 0, 0, 0, time.UTC)
+			return all
+		})
+		s.Post("/v1/statements/acme/fetch?month=2027-04", nil).Want(200)
+	}
+	s.MoveTo("2027-04-03")
+	dated(1)
+	s.Post("/v1/closings", apptest.JSON{"period": "2027-03"}).Want(201)
+	require.Equal(t, []string{"next_period a.com -8.00"}, s.lines("2027-03"))
+	const closed = "/v1/reports/match?upstream=acme&month=2027-03"
+	before := s.Get(closed).Want(200).Body
+
+	dated(2)
+	require.Equal(t, before, s.Get(closed).Body)
+}
+
 func TestSupplierRenewsAnywayIsUnbilledCost(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, apptest.Options{})

@@ -89,6 +89,11 @@ func (m *Matcher) Read(ctx context.Context, name string, file io.Reader, options
 		return nil, err
 	}
 
+	now, err := m.DB.Now(ctx)
+	if err != nil {
+		return nil, err
+	}
+	furthest := now.AddDate(1, 0, 0) // any later is a slip, and would have the statement cover all the time between
 	s := &Statement{Source: source, upstream: name, zone: how.zone, lines: make([]line, 0, table.Len())}
 	var problems tabular.Problems
 	for row := range table.Rows() {
@@ -96,6 +101,9 @@ func (m *Matcher) Read(ctx context.Context, name string, file io.Reader, options
 		for _, l := range lines {
 			if max(len(l.id), len(l.reference), len(l.name)) > longestText {
 				err = fmt.Errorf("has an id, reference or name longer than %d bytes", longestText)
+			}
+			if l.at.After(furthest) {
+				err = errors.New("is dated more than a year ahead")
 			}
 		}
 		if err != nil {
@@ -109,11 +117,9 @@ func (m *Matcher) Read(ctx context.Context, name string, file io.Reader, options
 
 	switch {
 	case options.Period != Period{}:
-		now, err := m.DB.Now(ctx)
-		if err != nil {
-			return nil, err
+		if s.covers, err = options.span(now, m.DB.Zone); err == nil && s.covers.to.After(furthest) {
+			err = fault.Invalid("period", "ends more than a year ahead")
 		}
-		s.covers, err = options.span(now, m.DB.Zone)
 		return s, err
 	case len(s.lines) == 0:
 		return nil, fault.Invalid("file", "has no lines; if nothing was charged, say which month or days it covers")

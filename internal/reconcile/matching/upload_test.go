@@ -77,3 +77,10 @@ func TestAWithdrawnStatementLeavesNothingBehind(t *testing.T) {
 	s.upload(march...).Want(200).Has("added", "5")
 	require.Contains(t, s.summary("2027-03"), "EUR total 33.00 23.50 -9.50")
 }
+
+func TestAStatementFromTheFarFutureIsRefused(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, apptest.Options{})
+	require.Contains(t, s.upload("9999-12-31,a.com,8.00").Want(400).Text("detail"), "line 2: is dated more than a year ahead")
+	s.Post("/v1/statements/acme?currency=EUR&month=9999-12", "date,name,amount\n2027-01-02,a.com,8.00").Want(400).Has("field", "period")
+}

@@ -487,8 +487,8 @@ WITH u AS (
 UPDATE statement_lines l
 SET adapter_id = u.adapter_id, latest = u.amount,
     amount = CASE WHEN l.booked_at < $1::timestamptz THEN l.amount ELSE u.amount END,
-    charged_at = CASE WHEN l.booked_at < $1::timestamptz THEN l.charged_at ELSE u.charged_at END,
-    booked_at = CASE WHEN l.booked_at < $1::timestamptz THEN l.booked_at
+    charged_at = CASE WHEN least(l.booked_at, l.paired_after) < $1::timestamptz THEN l.charged_at ELSE u.charged_at END,
+    booked_at = CASE WHEN least(l.booked_at, l.paired_after) < $1::timestamptz THEN l.booked_at
                      ELSE greatest(u.charged_at, $1::timestamptz) END,
     alarm = CASE WHEN u.amount = l.latest THEN l.alarm ELSE '' END,
     review_until = CASE WHEN u.amount = l.latest OR l.day_total THEN l.review_until ELSE $2::timestamptz END
@@ -506,6 +506,7 @@ type LineReviseParams struct {
 }
 
 // A line in a closed period keeps its figures, and the change is booked as a line of its own.
+// One that was paired before a closing keeps its date, which that period's report may show.
 func (q *Queries) LineRevise(ctx context.Context, arg LineReviseParams) error {
 	_, err := q.db.Exec(ctx, lineRevise,
 		arg.ClosedThrough,

@@ -68,3 +68,4 @@ sql:
   - { <<: *owner, queries: db/queries/inventory.sql, gen: { go: { <<: *go, out: internal/reconcile/inventory/internal/store } } }
   - { <<: *owner, queries: db/queries/matching.sql, gen: { go: { <<: *go, out: internal/reconcile/matching/internal/store } } }
   - { <<: *owner, queries: db/queries/metrics.sql, gen: { go: { <<: *go, out: internal/metrics/internal/store } } }
+  - { <<: *owner, queries: db/queries/recovery.sql, gen: { go: { <<: *go, out: internal/reconcile/recovery/internal/store } } }

@@ -25,6 +25,8 @@ type commands struct {
 	Resume resumeCommand `cmd:"" help:"End a pause."`
 	Pauses pausesCommand `cmd:"" help:"List what is paused."`
 
+	Recover recoverCommand `cmd:"" help:"After restoring a backup, and before serve: find and enter what it lacks."`
+
 	Import importCommand `cmd:"" help:"Move in from another system."`
 
 	Suppliers suppliersCommand `cmd:"" help:"Work with the configured suppliers."`

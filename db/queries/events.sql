@@ -144,3 +144,12 @@ FROM event_feed f, webhook_endpoints w, LATERAL (
     ) counted
 ) pending
 WHERE w.state = 'enabled';
+
+-- name: FeedRestore :exec
+INSERT INTO event_feed_restores (era, head)
+SELECT greatest(@era::bigint, (SELECT max(r.era) + 1 FROM event_feed_restores r)), f.head FROM event_feed f;
+
+-- The present era, and the last position that means the same in it as in an earlier one.
+-- name: FeedEra :one
+SELECT coalesce(max(era), 0)::bigint AS era, least(@position::bigint, min(head) FILTER (WHERE era > @since_era::bigint))::bigint AS position
+FROM event_feed_restores;

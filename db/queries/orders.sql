@@ -148,3 +148,24 @@ SELECT paused FROM pause;
 UPDATE orders o SET progress = u.progress, due_at = @due_at::timestamptz
 FROM (SELECT unnest(@ids::text[]) AS id, unnest(@progress::json[]) AS progress) u
 WHERE o.id = u.id;
+
+-- name: OrderLockOpen :many
+SELECT * FROM orders WHERE finished_at IS NULL ORDER BY id FOR NO KEY UPDATE;
+
+-- All that a recovery asks of the order path, in one statement.
+-- name: RecoveryState :one
+SELECT EXISTS (SELECT FROM pauses WHERE scope = @scope::text) AS recovering,
+       ARRAY(SELECT a.order_id FROM adoptions a WHERE a.name = ANY(@names::text[]) AND a.adopted_at > @since::timestamptz
+             -- Once a client has ordered something new on the name, it is past its repeats.
+             AND NOT EXISTS (SELECT FROM orders o WHERE o.name = a.name AND o.id > a.order_id AND o.finished_at IS NOT NULL
+                             AND o.idempotency_key <> '' AND o.created_at > a.adopted_at))::text[] AS adopted;
+
+-- name: AdoptionInsert :exec
+INSERT INTO adoptions (order_id, name, adopted_at) VALUES (@order_id, @name, @adopted_at);
+
+-- name: AdoptionClaim :execrows
+WITH claimed AS (DELETE FROM adoptions a WHERE a.order_id = @order_id RETURNING a.order_id)
+UPDATE orders SET idempotency_key = @idempotency_key WHERE id = (SELECT c.order_id FROM claimed c);
+
+-- name: OrderExtendClaim :exec
+UPDATE orders SET due_at = @lapses_at::timestamptz WHERE id = @id AND attempt = @attempt AND claimed;

@@ -117,3 +117,7 @@ SELECT read_through FROM gateway_cursors WHERE gateway = @gateway;
 
 -- name: CursorAdvance :exec
 UPDATE gateway_cursors SET read_through = @read_through WHERE gateway = @gateway AND read_through < @read_through;
+
+-- name: TopUpDoubtAll :exec
+WITH refunds AS (UPDATE top_up_refunds SET sends = sends + 1 WHERE state = 'pending')
+UPDATE top_ups SET sends = sends + 1, attempt = attempt + 1, claimed_until = NULL, due_at = @now::timestamptz WHERE due_at IS NOT NULL;

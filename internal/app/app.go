@@ -105,6 +105,8 @@ func (a *App) API(stopping context.Context) http.Handler {
 
 		Inventory: a.Inventory, Matcher: a.Matcher,
 
+		Recovery: a.Recovery(),
+
 		Receiver: a.Receiver,
 
 		Endpoints: a.Endpoints,

@@ -72,8 +72,8 @@ func (a *App) Jobs() []jobs.Job {
 // calls under way finish.
 func (a *App) Work(ctx context.Context) error {
 	unserved, err := a.Orders.Unserved(ctx)
-	if err != nil && ctx.Err() == nil {
-		return err
+	if err != nil && ctx.Err() == nil { // only a warning rests on it
+		a.Log.Error("could not look for orders at suppliers that are not configured", "error", err)
 	}
 	for _, supplier := range unserved {
 		a.Log.Error("orders are open at a supplier that is not configured here; they wait until it is", "supplier", supplier)

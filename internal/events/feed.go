@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"strconv"
 	"time"
 
 	"github.com/holdfast/holdfast/internal/events/internal/store"
@@ -38,7 +37,7 @@ const filterSpan = 100_000
 // Feed returns the events after the request's cursor, oldest first, among them
 // all that were committed before the call. No types means every type.
 func Feed(ctx context.Context, db *postgres.DB, types []string, request page.Request) (FeedPage, error) {
-	after, err := request.AfterNumber()
+	from, err := parseCursor(request)
 	if err != nil {
 		return FeedPage{}, err
 	}
@@ -51,6 +50,11 @@ func Feed(ctx context.Context, db *postgres.DB, types []string, request page.Req
 	result := FeedPage{Data: []Event{}}
 	err = db.Keyed(ctx, func(tx *postgres.Tx) error {
 		queries := store.New(tx)
+		from, err := from.present(ctx, queries)
+		if err != nil {
+			return err
+		}
+		after := from.position
 		bounds, err := queries.FeedBounds(ctx)
 		switch {
 		case err != nil:
@@ -67,7 +71,7 @@ func Feed(ctx context.Context, db *postgres.DB, types []string, request page.Req
 		for _, row := range rows {
 			result.Data = append(result.Data, eventFromFeed(row))
 		}
-		result.NextCursor, result.HasMore = page.Cursor(strconv.FormatInt(reached, 10)), reached < bounds.Head
+		result.NextCursor, result.HasMore = cursor{reached, from.era}.String(), reached < bounds.Head
 
 		// Afterwards, because pruning may have overtaken the read.
 		if bounds, err = queries.FeedBounds(ctx); err == nil && after < bounds.Pruned && request.Cursor != "" {

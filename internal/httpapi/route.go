@@ -15,6 +15,7 @@ import (
 	"github.com/holdfast/holdfast/internal/access"
 	"github.com/holdfast/holdfast/internal/idempotency"
 	"github.com/holdfast/holdfast/internal/orders"
+	"github.com/holdfast/holdfast/internal/pauses"
 	"github.com/holdfast/holdfast/internal/platform/postgres"
 )
 
@@ -57,6 +58,12 @@ func commit[Out any](ctx context.Context, s *server, c *call, effect func(*postg
 		answers, err = idempotency.Run(ctx, tx, s.Box, []idempotency.Request{c.request}, func([]int) ([]idempotency.Answer, error) {
 			var out Out
 			err := tx.Savepoint(ctx, func() (err error) {
+				// Before any rule: a refusal that rests on restored books must not be stored.
+				if c.route.movesMoney && c.route.needs == access.Sell {
+					if err := pauses.RefuseInRecovery(ctx, tx); err != nil {
+						return err
+					}
+				}
 				out, err = effect(tx)
 				return err
 			})

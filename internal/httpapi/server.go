@@ -25,6 +25,7 @@ import (
 	"github.com/holdfast/holdfast/internal/platform/secrets"
 	"github.com/holdfast/holdfast/internal/reconcile/inventory"
 	"github.com/holdfast/holdfast/internal/reconcile/matching"
+	"github.com/holdfast/holdfast/internal/reconcile/recovery"
 	"github.com/holdfast/holdfast/internal/reconcile/reports"
 	"github.com/holdfast/holdfast/internal/renewals"
 	"github.com/holdfast/holdfast/internal/webhooks"
@@ -51,6 +52,8 @@ type Options struct {
 
 	Inventory *inventory.Comparer
 	Matcher   *matching.Matcher
+
+	Recovery *recovery.Recoverer
 
 	Receiver *webhooks.Receiver
 
@@ -104,6 +107,7 @@ func New(options Options) http.Handler {
 		s.eventRoutes,
 		s.keyRoutes,
 		s.pauseRoutes,
+		s.recoveryRoutes,
 		s.sandboxRoutes,
 	} {
 		register()

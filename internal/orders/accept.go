@@ -2,10 +2,13 @@ package orders
 
 import (
 	"context"
+	"errors"
+	"slices"
 	"time"
 
 	"github.com/holdfast/holdfast/internal/catalog"
 	"github.com/holdfast/holdfast/internal/customers"
+	"github.com/holdfast/holdfast/internal/pauses"
 	"github.com/holdfast/holdfast/internal/platform/fault"
 	"github.com/holdfast/holdfast/internal/platform/id"
 	"github.com/holdfast/holdfast/internal/platform/money"
@@ -30,15 +33,35 @@ func (e *Engine) Accept(ctx context.Context, tx *postgres.Tx, wanted []NewOrder)
 		return nil, err
 	}
 	results := make([]Placed, len(wanted))
+	drafted, names := make([]Draft, len(wanted)), make([]string, len(wanted))
+	for i, order := range wanted {
+		drafted[i], results[i].Err = prices.draft(order, tx.Now)
+		names[i] = drafted[i].Name
+	}
+	adopted, err := AdoptionsOn(ctx, tx, names...)
+	if errors.Is(err, pauses.ErrRecovering) {
+		return slices.Repeat([]Placed{{Err: err}}, len(wanted)), nil
+	}
+	if err != nil {
+		return nil, err
+	}
+
 	var drafts []Draft
 	var positions []int
-	for i, order := range wanted {
-		draft, err := prices.draft(order, tx.Now)
-		if results[i].Err = err; err == nil {
+	for i, draft := range drafted {
+		original, err := adopted.Claim(ctx, tx, draft.IdempotencyKey, func(o Order) bool {
+			return o.Action.Acquires() && o.Customer == draft.Customer && o.SKU == draft.Product.SKU && o.Name == draft.Name
+		})
+		switch {
+		case err != nil:
+			return nil, err
+		case original.ID != "":
+			results[i] = Placed{Order: original}
+		case results[i].Err == nil:
 			drafts, positions = append(drafts, draft), append(positions, i)
 		}
 	}
-	placed, err := e.Place(ctx, tx, drafts)
+	placed, err := e.place(ctx, tx, drafts)
 	for n, result := range placed {
 		results[positions[n]] = result
 	}

@@ -83,7 +83,7 @@ func (r *record) decide(result upstream.Result, rules rules) verdict {
 	case p.Call == send:
 		v = r.afterSend(result, rules)
 	default:
-		v = r.afterRead(result, rules)
+		v = r.afterRead(p.weigh(result, rules), rules)
 	}
 
 	switch waited := rules.now.Sub(p.Since); {
@@ -218,6 +218,8 @@ func (r *record) afterRead(result upstream.Result, rules rules) verdict {
 		v := p.pause(InDoubt, result, rules)
 		v.alarm = unresolved
 		return v
+	case p.Unsent:
+		return r.requeue(rules)
 	case p.Refusal != nil:
 		return verdict{state: Failed, failure: p.Refusal}
 	case p.Rounds > maxFreshSends:

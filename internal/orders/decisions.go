@@ -24,6 +24,8 @@ func (e *Engine) Cancel(ctx context.Context, tx *postgres.Tx, by access.Decision
 		return Order{}, err
 	case r.State == Cancelled:
 		return r.Order, nil
+	case r.State == InDoubt && r.progress.Unsent:
+		return Order{}, fault.Busy("order_in_progress", "the order was restored from a backup; send this again once it is known whether it was sent")
 	case r.State != Queued:
 		return Order{}, fault.Refused("not_cancellable", "the order is %s: only one that was never sent can be cancelled", r.State)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/holdfast/holdfast/internal/catalog"
 	"github.com/holdfast/holdfast/internal/orders/internal/store"
+	"github.com/holdfast/holdfast/internal/pauses"
 	"github.com/holdfast/holdfast/internal/platform/clock"
 	"github.com/holdfast/holdfast/internal/platform/fault"
 	"github.com/holdfast/holdfast/internal/platform/id"
@@ -60,6 +61,16 @@ type Placed struct {
 // does nothing and says why. They are taken in turn, so an earlier draft gets
 // the name or the money that a later one also wants.
 func (e *Engine) Place(ctx context.Context, tx *postgres.Tx, drafts []Draft) ([]Placed, error) {
+	if len(drafts) == 0 {
+		return nil, nil
+	}
+	if err := pauses.RefuseInRecovery(ctx, tx); err != nil {
+		return nil, err
+	}
+	return e.place(ctx, tx, drafts)
+}
+
+func (e *Engine) place(ctx context.Context, tx *postgres.Tx, drafts []Draft) ([]Placed, error) {
 	placed := make([]Placed, len(drafts))
 	if len(drafts) == 0 {
 		return placed, nil

@@ -48,6 +48,11 @@ type progress struct {
 	// prove to have bought nothing.
 	Refusal *Failure `json:"refusal,omitzero"`
 
+	// Unsent marks an order that was still queued in the backup that it was
+	// restored from, and Uninspected one that had no baseline yet.
+	Unsent      bool `json:"unsent,omitzero"`
+	Uninspected bool `json:"uninspected,omitzero"`
+
 	Tries  int `json:"tries,omitzero"`  // calls that settled nothing, for back-off
 	Misses int `json:"misses,omitzero"` // calls in a row that got no answer
 

@@ -49,7 +49,7 @@ func (q *Queue) Claim(ctx context.Context, limit int) ([]upstream.Task, error) {
 			return err
 		}
 
-		claims := store.OrderClaimParams{Now: now, LapsesAt: deadline.Add(settleGrace)}
+		claims := store.OrderClaimParams{Now: now, LapsesAt: lapsesAt(now, deadline)}
 		var steps timeline
 		for _, r := range records {
 			interrupted := r.begin(q.engine.rules(q.link, r.Order, now))
@@ -96,7 +96,9 @@ func (q *Queue) advance(ctx context.Context, r *record, interrupted bool, deadli
 	if interrupted {
 		result = upstream.Unknown.Because(upstream.CodeInterrupted, "the worker was lost during this attempt")
 	} else {
+		stop := q.keepClaim(ctx, r, deadline)
 		result = storable(q.call(ctx, r, deadline))
+		stop()
 	}
 	q.engine.report(ctx, observation{order: r.ID, customer: r.Customer, service: r.Service, attempt: r.attempt, result: result})
 	return result

@@ -85,6 +85,12 @@ func (e *Engine) ChangeSeats(ctx context.Context, tx *postgres.Tx, serviceID id.
 	if err != nil {
 		return Order{}, err
 	}
+	original, err := Replayed(ctx, tx, service, change.IdempotencyKey, func(o Order) bool {
+		return o.Action == catalog.SetQuantity && o.Quantity == change.Quantity && change.Quantity != change.CurrentQuantity
+	})
+	if err != nil || original.ID != "" {
+		return original, err
+	}
 	limit, err := ParseMaxTotal(change.MaxTotal, service.Currency)
 	if err != nil {
 		return Order{}, err

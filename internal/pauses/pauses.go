@@ -26,7 +26,7 @@ const Renewals Scope = "renewals"
 func Supplier(name string) Scope { return Scope("supplier:" + name) }
 
 // Sends returns every scope that stops sends to a supplier.
-func Sends(supplier string) []Scope { return []Scope{Supplier(supplier)} }
+func Sends(supplier string) []Scope { return []Scope{Supplier(supplier), Recovery} }
 
 // Offered returns the scopes that a person may pause, given the suppliers' names.
 func Offered(suppliers iter.Seq[string]) []Scope {
@@ -79,6 +79,9 @@ func Begin(ctx context.Context, tx *postgres.Tx, by access.Decision, scope Scope
 func End(ctx context.Context, tx *postgres.Tx, by access.Decision, scope Scope) (Pause, error) {
 	if err := by.RequireReason(); err != nil {
 		return Pause{}, err
+	}
+	if scope == Recovery {
+		return Pause{}, errNotResumable
 	}
 	row, err := store.New(tx).PauseDelete(ctx, string(scope))
 	if postgres.IsNoRows(err) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/shopspring/decimal"
 
+	"github.com/holdfast/holdfast/internal/pauses"
 	"github.com/holdfast/holdfast/internal/payments/internal/store"
 	"github.com/holdfast/holdfast/internal/platform/id"
 	"github.com/holdfast/holdfast/internal/platform/money"
@@ -22,6 +23,9 @@ func (e *Engine) TopUpAhead(ctx context.Context) error { return e.topUpAll(ctx, 
 
 // topUpAll carries on past a customer that fails, and returns the last failure.
 func (e *Engine) topUpAll(ctx context.Context, forRenewals bool) (failure error) {
+	if recovering, err := pauses.Any(ctx, e.DB, pauses.Recovery); err != nil || recovering {
+		return err // a wallet may look low only because its top-up is lost
+	}
 	now, err := e.DB.Now(ctx)
 	if err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"runtime/debug"
 	"time"
 
+	"github.com/holdfast/holdfast/internal/pauses"
 	"github.com/holdfast/holdfast/internal/payments/internal/store"
 	"github.com/holdfast/holdfast/internal/platform/money"
 	"github.com/holdfast/holdfast/internal/platform/postgres"
@@ -47,6 +48,10 @@ func (q *Queue) Claim(ctx context.Context, limit int) ([]upstream.Task, error) {
 		deadline := rules.now.Add(q.link.Settings.Timeout)
 		lapses := deadline.Add(settleGrace)
 		rows, err := queries.TopUpLockDue(ctx, store.TopUpLockDueParams{Gateway: q.link.Name, Now: rules.now, RowLimit: limit})
+		if err != nil || len(rows) == 0 {
+			return err
+		}
+		recovering, err := pauses.Any(ctx, tx, pauses.Recovery)
 		if err != nil {
 			return err
 		}
@@ -55,7 +60,15 @@ func (q *Queue) Claim(ctx context.Context, limit int) ([]upstream.Task, error) {
 			if r.refunds, err = queries.RefundList(ctx, []string{r.ID}); err != nil {
 				return err
 			}
-			made := r.begin(rules)
+			made := read
+			if !recovering {
+				made = r.begin(rules)
+			} else if r.putOff(rules) {
+				if err := r.write(ctx, queries); err != nil {
+					return err
+				}
+				continue
+			}
 			r.Attempt, r.ClaimedUntil, r.DueAt = r.Attempt+1, &lapses, &lapses
 			if err := r.write(ctx, queries); err != nil {
 				return err

@@ -10,6 +10,7 @@ import (
 	"github.com/holdfast/holdfast/internal/access"
 	"github.com/holdfast/holdfast/internal/discrepancies"
 	"github.com/holdfast/holdfast/internal/events"
+	"github.com/holdfast/holdfast/internal/pauses"
 	"github.com/holdfast/holdfast/internal/payments/internal/store"
 	"github.com/holdfast/holdfast/internal/platform/fault"
 	"github.com/holdfast/holdfast/internal/platform/id"
@@ -58,6 +59,9 @@ func refundView(topUp store.TopUp, row store.TopUpRefund) TopUpRefund {
 // refund_pending, exceeds_credit, wallet_frozen or insufficient_funds.
 func (e *Engine) Refund(ctx context.Context, tx *postgres.Tx, by access.Decision, topUp TopUpID, amount *string) (made TopUpRefund, err error) {
 	if err := by.RequireReason(); err != nil {
+		return made, err
+	}
+	if err := pauses.RefuseInRecovery(ctx, tx); err != nil {
 		return made, err
 	}
 	err = e.change(ctx, tx, topUp, func(c *change) error {

@@ -35,6 +35,12 @@ func (r *Renewer) Renew(ctx context.Context, tx *postgres.Tx, service id.Service
 	if err != nil {
 		return orders.Order{}, err
 	}
+	original, err := orders.Replayed(ctx, tx, t.Service, wanted.IdempotencyKey, func(o orders.Order) bool {
+		return o.Action == catalog.Renew && o.PeriodStart == seen
+	})
+	if err != nil || original.ID != "" {
+		return original, err
+	}
 	periods := *cmp.Or(wanted.Periods, new(1))
 	limit, err := orders.ParseMaxTotal(wanted.MaxTotal, t.Currency)
 	if err := cmp.Or(t.product.CheckPeriods(periods), err); err != nil {

@@ -70,8 +70,13 @@ func Work(ctx context.Context, db *postgres.DB, log *slog.Logger, jobs []Job) er
 	if err != nil {
 		return fmt.Errorf("set up River: %w", err)
 	}
-	if err := client.Start(ctx); err != nil && ctx.Err() == nil {
-		return fmt.Errorf("start River: %w", err)
+	// River outlives a loss of the database once it has started, but not while it starts.
+	for err := client.Start(ctx); err != nil && ctx.Err() == nil; err = client.Start(ctx) {
+		if !postgres.IsUnavailable(err) {
+			return fmt.Errorf("start River: %w", err)
+		}
+		log.Error("could not start the scheduled work; trying again", "error", err)
+		time.Sleep(time.Second)
 	}
 	<-ctx.Done()
 	return client.StopAndCancel(context.WithoutCancel(ctx))

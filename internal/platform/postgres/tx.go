@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/holdfast/holdfast/internal/platform/batch"
@@ -72,6 +73,9 @@ func (db *DB) transact(ctx context.Context, pool *pgxpool.Pool, begin string, wo
 		return err
 	}
 	if err := work(tx); err != nil {
+		if inner.Conn().IsClosed() { // pgx words that in many ways, and not all can be recognised
+			return fmt.Errorf("%w: %w", pgconn.ErrConnClosed, err)
+		}
 		return err
 	}
 	if err := inner.Commit(ctx); err != nil {
@@ -104,6 +108,10 @@ func BatchWrites[In, Out any](db *DB, lane func(In) string, work func(context.Co
 	})
 }
 
+// readPatience bounds a look-up by key. Every request begins with one, so a
+// database that has fallen silent gets a 503 as one that refuses does.
+const readPatience = 5 * time.Second
+
 // BatchReads returns a Batcher that looks up many keys with one call of read.
 // A key that read leaves out gives the zero Out. Every batch starts after its
 // members arrived, so an answer is never stale.
@@ -111,6 +119,8 @@ func BatchReads[Key comparable, Out any](db *DB, read func(context.Context, Quer
 	return batch.New(batch.Options[Key, Out]{
 		Blameless: IsUnavailable,
 		Run: func(ctx context.Context, keys []Key, _ bool) ([]Out, error) {
+			ctx, cancel := context.WithTimeout(ctx, readPatience)
+			defer cancel()
 			found, err := read(ctx, db.keyed, keys)
 			outs := make([]Out, len(keys))
 			for i, key := range keys {

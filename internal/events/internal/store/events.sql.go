@@ -586,6 +586,29 @@ func (q *Queries) FeedBounds(ctx context.Context) (FeedBoundsRow, error) {
 	return i, err
 }
 
+const feedEra = `-- name: FeedEra :one
+SELECT coalesce(max(era), 0)::bigint AS era, least($1::bigint, min(head) FILTER (WHERE era > $2::bigint))::bigint AS position
+FROM event_feed_restores
+`
+
+type FeedEraParams struct {
+	Position int64
+	SinceEra int64
+}
+
+type FeedEraRow struct {
+	Era      int64
+	Position int64
+}
+
+// The present era, and the last position that means the same in it as in an earlier one.
+func (q *Queries) FeedEra(ctx context.Context, arg FeedEraParams) (FeedEraRow, error) {
+	row := q.db.QueryRow(ctx, feedEra, arg.Position, arg.SinceEra)
+	var i FeedEraRow
+	err := row.Scan(&i.Era, &i.Position)
+	return i, err
+}
+
 const feedOldest = `-- name: FeedOldest :many
 SELECT last_position, placed_at FROM event_batches WHERE last_position <= $1 ORDER BY last_position
 `
@@ -728,4 +751,14 @@ func (q *Queries) FeedRead(ctx context.Context, arg FeedReadParams) ([]FeedReadR
 		return nil, err
 	}
 	return items, nil
+}
+
+const feedRestore = `-- name: FeedRestore :exec
+INSERT INTO event_feed_restores (era, head)
+SELECT greatest($1::bigint, (SELECT max(r.era) + 1 FROM event_feed_restores r)), f.head FROM event_feed f
+`
+
+func (q *Queries) FeedRestore(ctx context.Context, era int64) error {
+	_, err := q.db.Exec(ctx, feedRestore, era)
+	return err
 }

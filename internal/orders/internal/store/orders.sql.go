@@ -14,6 +14,39 @@ import (
 	"github.com/shopspring/decimal"
 )
 
+const adoptionClaim = `-- name: AdoptionClaim :execrows
+WITH claimed AS (DELETE FROM adoptions a WHERE a.order_id = $2 RETURNING a.order_id)
+UPDATE orders SET idempotency_key = $1 WHERE id = (SELECT c.order_id FROM claimed c)
+`
+
+type AdoptionClaimParams struct {
+	IdempotencyKey string
+	OrderID        id.Order
+}
+
+func (q *Queries) AdoptionClaim(ctx context.Context, arg AdoptionClaimParams) (int64, error) {
+	result, err := q.db.Exec(ctx, adoptionClaim, arg.IdempotencyKey, arg.OrderID)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
+const adoptionInsert = `-- name: AdoptionInsert :exec
+INSERT INTO adoptions (order_id, name, adopted_at) VALUES ($1, $2, $3)
+`
+
+type AdoptionInsertParams struct {
+	OrderID   id.Order
+	Name      string
+	AdoptedAt time.Time
+}
+
+func (q *Queries) AdoptionInsert(ctx context.Context, arg AdoptionInsertParams) error {
+	_, err := q.db.Exec(ctx, adoptionInsert, arg.OrderID, arg.Name, arg.AdoptedAt)
+	return err
+}
+
 const nameLock = `-- name: NameLock :exec
 SELECT pg_advisory_xact_lock_shared(2, 0), pg_advisory_xact_lock(lock_id)
 FROM (SELECT DISTINCT hashtextextended(name, 2) AS lock_id FROM unnest($1::text[]) AS name ORDER BY 1) sorted
@@ -58,6 +91,21 @@ func (q *Queries) OrderClaim(ctx context.Context, arg OrderClaimParams) error {
 		arg.States,
 		arg.Progress,
 	)
+	return err
+}
+
+const orderExtendClaim = `-- name: OrderExtendClaim :exec
+UPDATE orders SET due_at = $1::timestamptz WHERE id = $2 AND attempt = $3 AND claimed
+`
+
+type OrderExtendClaimParams struct {
+	LapsesAt time.Time
+	ID       id.Order
+	Attempt  int
+}
+
+func (q *Queries) OrderExtendClaim(ctx context.Context, arg OrderExtendClaimParams) error {
+	_, err := q.db.Exec(ctx, orderExtendClaim, arg.LapsesAt, arg.ID, arg.Attempt)
 	return err
 }
 
@@ -692,6 +740,68 @@ func (q *Queries) OrderLockDue(ctx context.Context, arg OrderLockDueParams) ([]O
 	return items, nil
 }
 
+const orderLockOpen = `-- name: OrderLockOpen :many
+SELECT id, customer_id, service_id, idempotency_key, automatic, action, kind, name, sku, supplier, period, periods, quantity, period_start, period_end, currency, net, tax, request, details, created_at, state, failure_code, failure_message, supplier_order_id, cost, cost_currency, late, needs_consent, doubted_at, finished_at, progress, attempt, claimed, claimed_at, prompted, due_at FROM orders WHERE finished_at IS NULL ORDER BY id FOR NO KEY UPDATE
+`
+
+func (q *Queries) OrderLockOpen(ctx context.Context) ([]Order, error) {
+	rows, err := q.db.Query(ctx, orderLockOpen)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Order
+	for rows.Next() {
+		var i Order
+		if err := rows.Scan(
+			&i.ID,
+			&i.CustomerID,
+			&i.ServiceID,
+			&i.IdempotencyKey,
+			&i.Automatic,
+			&i.Action,
+			&i.Kind,
+			&i.Name,
+			&i.Sku,
+			&i.Supplier,
+			&i.Period,
+			&i.Periods,
+			&i.Quantity,
+			&i.PeriodStart,
+			&i.PeriodEnd,
+			&i.Currency,
+			&i.Net,
+			&i.Tax,
+			&i.Request,
+			&i.Details,
+			&i.CreatedAt,
+			&i.State,
+			&i.FailureCode,
+			&i.FailureMessage,
+			&i.SupplierOrderID,
+			&i.Cost,
+			&i.CostCurrency,
+			&i.Late,
+			&i.NeedsConsent,
+			&i.DoubtedAt,
+			&i.FinishedAt,
+			&i.Progress,
+			&i.Attempt,
+			&i.Claimed,
+			&i.ClaimedAt,
+			&i.Prompted,
+			&i.DueAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const orderPrompt = `-- name: OrderPrompt :many
 UPDATE orders o
 SET prompted = o.claimed,
@@ -838,6 +948,33 @@ WHERE paid.id = ANY($1::text[]) AND o.name = paid.name AND o.needs_consent AND o
 func (q *Queries) OrderWaiveConsent(ctx context.Context, renewalIds []string) error {
 	_, err := q.db.Exec(ctx, orderWaiveConsent, renewalIds)
 	return err
+}
+
+const recoveryState = `-- name: RecoveryState :one
+SELECT EXISTS (SELECT FROM pauses WHERE scope = $1::text) AS recovering,
+       ARRAY(SELECT a.order_id FROM adoptions a WHERE a.name = ANY($2::text[]) AND a.adopted_at > $3::timestamptz
+             -- Once a client has ordered something new on the name, it is past its repeats.
+             AND NOT EXISTS (SELECT FROM orders o WHERE o.name = a.name AND o.id > a.order_id AND o.finished_at IS NOT NULL
+                             AND o.idempotency_key <> '' AND o.created_at > a.adopted_at))::text[] AS adopted
+`
+
+type RecoveryStateParams struct {
+	Scope string
+	Names []string
+	Since time.Time
+}
+
+type RecoveryStateRow struct {
+	Recovering bool
+	Adopted    []string
+}
+
+// All that a recovery asks of the order path, in one statement.
+func (q *Queries) RecoveryState(ctx context.Context, arg RecoveryStateParams) (RecoveryStateRow, error) {
+	row := q.db.QueryRow(ctx, recoveryState, arg.Scope, arg.Names, arg.Since)
+	var i RecoveryStateRow
+	err := row.Scan(&i.Recovering, &i.Adopted)
+	return i, err
 }
 
 const stepInsert = `-- name: StepInsert :exec

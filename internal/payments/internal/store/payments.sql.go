@@ -477,6 +477,16 @@ func (q *Queries) RuleUpdate(ctx context.Context, arg RuleUpdateParams) error {
 	return err
 }
 
+const topUpDoubtAll = `-- name: TopUpDoubtAll :exec
+WITH refunds AS (UPDATE top_up_refunds SET sends = sends + 1 WHERE state = 'pending')
+UPDATE top_ups SET sends = sends + 1, attempt = attempt + 1, claimed_until = NULL, due_at = $1::timestamptz WHERE due_at IS NOT NULL
+`
+
+func (q *Queries) TopUpDoubtAll(ctx context.Context, now time.Time) error {
+	_, err := q.db.Exec(ctx, topUpDoubtAll, now)
+	return err
+}
+
 const topUpGet = `-- name: TopUpGet :one
 SELECT id, customer_id, gateway, amount, currency, automatic, save_method, method, return_url, gateway_key, created_at, state, failure_code, failure_message, handle, page_url, payment, finished_at, asked_at, next_call, sends, attempt, prompts, prompts_read, waiting_since, claimed_until, due_at FROM top_ups WHERE id = $1
 `

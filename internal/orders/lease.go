@@ -1,0 +1,44 @@
+package orders
+
+import (
+	"context"
+	"time"
+
+	"github.com/holdfast/holdfast/internal/orders/internal/store"
+)
+
+// A dead instance's orders are taken over within a lease, however long their
+// supplier's timeout. That is safe even if the call is still under way: the
+// settle window counts from the call's own deadline.
+const (
+	lease       = 40 * time.Second
+	extendEvery = lease / 4
+)
+
+// lapsesAt returns when a claim that is made or extended now may be taken over.
+func lapsesAt(now, deadline time.Time) time.Time {
+	return now.Add(min(lease, deadline.Sub(now)+settleGrace))
+}
+
+// keepClaim extends the claim on r for as long as its call lasts.
+func (q *Queue) keepClaim(ctx context.Context, r *record, deadline time.Time) (stop func()) {
+	if q.link.Settings.Timeout+settleGrace <= lease {
+		return func() {}
+	}
+	ctx, stop = context.WithCancel(ctx)
+	go func() {
+		for tick := time.Tick(extendEvery); ; {
+			select {
+			case <-ctx.Done():
+				return
+			case <-tick:
+			}
+			db := q.engine.DB
+			err := store.New(db).OrderExtendClaim(ctx, store.OrderExtendClaimParams{ID: r.ID, Attempt: r.attempt, LapsesAt: lapsesAt(db.Clock.Now(), deadline)})
+			if err != nil && ctx.Err() == nil {
+				q.engine.Log.Warn("could not extend a claim", "order", r.ID, "error", err)
+			}
+		}
+	}()
+	return stop
+}

@@ -4,7 +4,7 @@ TOOLS := bin/sqlc bin/golangci-lint bin/govulncheck
 VERSION ?= $(shell git describe --tags --always --dirty)
 ARCHIVE := holdfast-$(VERSION)-$(shell go env GOOS)-$(shell go env GOARCH)
 
-.PHONY: build release generate generated-current lint test vulncheck
+.PHONY: build release freeze-schema generate generated-current lint test vulncheck
 
 build:
 	go build -o bin/api ./cmd/api
@@ -14,6 +14,10 @@ release:
 	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.release=$(VERSION)' -o dist/$(ARCHIVE)/api ./cmd/api
 	cp -R README.md CHANGELOG.md docs deploy dist/$(ARCHIVE)
 	tar -C dist -czf dist/$(ARCHIVE).tar.gz $(ARCHIVE)
+
+# Run it once for each release, as in: make freeze-schema VERSION=v1.0.0
+freeze-schema:
+	go test ./cmd/api -count=1 -run '^TestFreezeSchema$$' -freeze $(VERSION)
 
 generate: bin/sqlc
 	bin/sqlc generate

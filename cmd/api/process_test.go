@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -127,6 +128,7 @@ type instance struct {
 	*apptest.Client
 	process *os.Process
 	wait    func() error
+	console chan string  // its address
 	log     bytes.Buffer // whole once wait has returned
 }
 
@@ -138,14 +140,17 @@ func (s *site) serve(key string, args ...string) *instance {
 	require.NoError(s.t, err)
 	require.NoError(s.t, command.Start())
 
-	i := &instance{process: command.Process}
+	i := &instance{process: command.Process, console: make(chan string, 1)}
 	address, logged := make(chan string, 1), make(chan struct{})
 	go func() {
 		defer close(logged)
 		defer close(address)
 		for lines := bufio.NewScanner(io.TeeReader(stderr, &i.log)); lines.Scan(); {
-			if line := gjson.Parse(lines.Text()); line.Get("msg").String() == "serving" {
+			switch line := gjson.Parse(lines.Text()); line.Get("msg").String() {
+			case "serving":
 				address <- line.Get("address").String()
+			case "serving the console":
+				i.console <- line.Get("address").String()
 			}
 		}
 	}()
@@ -155,6 +160,9 @@ func (s *site) serve(key string, args ...string) *instance {
 	})
 	s.t.Cleanup(func() {
 		i.kill()
+		if s.t.Failed() {
+			s.t.Logf("process %d ended with %v, and logged:\n%s", i.process.Pid, i.wait(), i.complaints())
+		}
 		require.NotContains(s.t, i.log.String(), "DATA RACE")
 	})
 
@@ -177,4 +185,18 @@ func (i *instance) stop() {
 	i.T.Helper()
 	require.NoError(i.T, i.process.Signal(syscall.SIGTERM))
 	require.NoError(i.T, i.wait())
+}
+
+// complaints returns each error in the log once, and whatever is not a log line.
+func (i *instance) complaints() string {
+	var all []string
+	for line := range strings.Lines(i.log.String()) {
+		if gjson.Valid(line) {
+			line = gjson.Get(line, "error").String()
+		}
+		if line = strings.TrimSpace(line); line != "" && !slices.Contains(all, line) {
+			all = append(all, line)
+		}
+	}
+	return strings.Join(all, "\n")
 }

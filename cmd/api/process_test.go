@@ -192,7 +192,7 @@ func (i *instance) complaints() string {
 	var all []string
 	for line := range strings.Lines(i.log.String()) {
 		if gjson.Valid(line) {
-			line = gjson.Get(line, "error").String()
+			line, _, _ = strings.Cut(gjson.Get(line, "error").String(), " tcp ") // each has another port
 		}
 		if line = strings.TrimSpace(line); line != "" && !slices.Contains(all, line) {
 			all = append(all, line)

@@ -79,7 +79,7 @@ func (a *App) Work(ctx context.Context) error {
 		a.Log.Error("orders are open at a supplier that is not configured here; they wait until it is", "supplier", supplier)
 	}
 	if unserved, err = a.Payments.Unserved(ctx); err != nil && ctx.Err() == nil {
-		return err
+		a.Log.Error("could not look for top-ups at gateways that are not configured", "error", err)
 	}
 	for _, gateway := range unserved {
 		a.Log.Error("top-ups need a gateway that is not configured here; they wait until it is", "gateway", gateway)

@@ -74,6 +74,11 @@ token = "${ACME_TOKEN}"
 	return s
 }
 
+// use points the commands that follow at a database.
+func (s *site) use(url string) {
+	s.url, s.env = url, append(s.env, "DATABASE_URL="+url)
+}
+
 func (s *site) configure(text string) {
 	require.NoError(s.t, os.WriteFile(s.config, []byte(text), 0o600))
 }

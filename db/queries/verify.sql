@@ -147,6 +147,26 @@ UNION ALL
  WHERE o.state = 'failed' AND o.late = 'undecided' AND NOT EXISTS (SELECT FROM discrepancies d WHERE d.order_id = o.id))
 ORDER BY 2, 1 LIMIT 100;
 
+-- A row is its own queue, so one with no time is never looked at again.
+-- name: ForgottenWork :many
+SELECT id::text AS subject, format('it is %s, but is never due', state)::text AS problem
+FROM top_ups WHERE due_at IS NULL AND (finished_at IS NULL OR prompts > prompts_read)
+UNION ALL
+SELECT r.id, 'it is pending, but its top-up is never due'
+FROM top_up_refunds r JOIN top_ups u ON u.id = r.top_up_id WHERE r.state = 'pending' AND u.due_at IS NULL
+UNION ALL
+SELECT id, format('it is %s, but is never reviewed for renewal', state) FROM services WHERE state <> 'ended' AND review_at IS NULL
+ORDER BY 2, 1 LIMIT 100;
+
+-- name: LostEvents :many
+SELECT 'the event feed'::text AS subject,
+       format('it has %s positions, %s events in batches and %s arriving, but %s are stored', f.head - f.pruned, b.placed, a.arriving, e.stored)::text AS problem
+FROM event_feed f,
+     (SELECT coalesce(sum(size), 0) AS placed FROM event_batches) b,
+     (SELECT coalesce(sum(size), 0) AS arriving FROM event_arrivals) a,
+     (SELECT count(*) AS stored FROM events) e
+WHERE f.head - f.pruned <> b.placed OR e.stored <> b.placed + a.arriving;
+
 -- name: StrayKeys :many
 SELECT k.key::text AS subject, format('it answers with %s, which does not exist', k.order_id)::text AS problem
 FROM idempotency_keys k WHERE k.order_id IS NOT NULL AND NOT EXISTS (SELECT FROM orders o WHERE o.id = k.order_id) ORDER BY 2, 1 LIMIT 100;

@@ -59,6 +59,8 @@ var invariants = []Invariant{
 	holds("each service's paid_through follows from its orders", (*verify.Queries).WrongPaidThrough),
 	holds("no period is paid for twice", (*verify.Queries).PeriodsPaidTwice),
 	holds("each order's outcome has its evidence on record", (*verify.Queries).UnexplainedOutcomes),
+	holds("every open top-up, pending refund and live service will be looked at again", (*verify.Queries).ForgottenWork),
+	holds("the event feed has lost nothing", (*verify.Queries).LostEvents),
 	holds("idempotency keys answer with real orders", (*verify.Queries).StrayKeys),
 	holds("every reference leads to a row", (*verify.Queries).DanglingReferences),
 	holds("nothing was posted into a closed period", (*verify.Queries).PostingsIntoClosedPeriods),

@@ -21,6 +21,7 @@ const (
 
 	aTopUp = `INSERT INTO top_ups (id, customer_id, gateway, amount, currency, automatic, save_method, method, return_url, gateway_key, created_at, asked_at, waiting_since)
 		SELECT 'top', id, 'pay', 10, currency, false, false, '', '', '', now(), now(), now() FROM customers LIMIT 1; `
+	aRefund = `INSERT INTO top_up_refunds (id, top_up_id, amount, gateway_key, created_at, asked_at) VALUES ('r', 'top', 10, '', now(), now())`
 	undoing = `INSERT INTO ledger_transactions (customer_id, kind, reference, against, description, currency, amount, tax, balance, posted_at) `
 )
 
@@ -53,7 +54,7 @@ var corruptions = map[string][]string{
 	"every hold is for something": {`UPDATE holds SET reference = 'ord_gone' WHERE reference = ` + aPurchase},
 	"each paid top-up has its credit, and each refund of one its hold": {
 		aTopUp + `UPDATE top_ups SET state = 'paid', payment = 'p1', finished_at = now()`,
-		aTopUp + `INSERT INTO top_up_refunds (id, top_up_id, amount, gateway_key, created_at, asked_at) VALUES ('r', 'top', 10, '', now(), now())`,
+		aTopUp + aRefund,
 	},
 	"refunds never exceed their charge": {
 		undoing + `SELECT customer_id, 'refund', 'r', reference, '', currency, 0.01 - amount, -tax, 0, now() FROM ledger_transactions WHERE id = ` + itsDebit,
@@ -61,6 +62,7 @@ var corruptions = map[string][]string{
 	},
 	"reversals and payouts never exceed their credit": {
 		undoing + `SELECT customer_id, k, k, reference, '', currency, -amount, 0, 0, now() FROM ledger_transactions, unnest('{chargeback,payout}'::text[]) k WHERE id = 1`,
+		undoing + `SELECT 'cus_other', 'chargeback', 'r', reference, '', currency, -1, 0, 0, now() FROM ledger_transactions WHERE id = 1`,
 		undoing + `SELECT customer_id, 'reinstatement', 'r', reference, '', currency, 1, 0, 0, now() FROM ledger_transactions WHERE id = 1`,
 	},
 	"each fulfilled order has its service": {
@@ -79,6 +81,17 @@ var corruptions = map[string][]string{
 	"each order's outcome has its evidence on record": {
 		`DELETE FROM order_steps WHERE kind = 'reply' AND order_id = ` + aPurchase,
 		`UPDATE orders SET late = 'undecided' WHERE state = 'failed'`,
+	},
+	"every open top-up, pending refund and live service will be looked at again": {
+		aTopUp,
+		aTopUp + `UPDATE top_ups SET state = 'expired', finished_at = now(), prompts = 1`,
+		aTopUp + `UPDATE top_ups SET state = 'paid', payment = 'p1', finished_at = now(); ` + aRefund,
+		`UPDATE services SET review_at = NULL WHERE state <> 'ended'`,
+	},
+	"the event feed has lost nothing": {
+		`DELETE FROM events WHERE id = (SELECT min(id) FROM events)`,
+		`UPDATE event_feed SET head = head + 1`,
+		`INSERT INTO event_arrivals (stem, size, types, created_at) VALUES ('evt_gone', 1, '{}', now())`,
 	},
 	"idempotency keys answer with real orders": {`UPDATE idempotency_keys SET order_id = 'ord_gone' WHERE order_id = ` + aPurchase},
 	"every reference leads to a row": {

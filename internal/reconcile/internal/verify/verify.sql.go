@@ -111,6 +111,78 @@ func (q *Queries) DanglingReferences(ctx context.Context) ([]DanglingReferencesR
 	return items, nil
 }
 
+const forgottenWork = `-- name: ForgottenWork :many
+SELECT id::text AS subject, format('it is %s, but is never due', state)::text AS problem
+FROM top_ups WHERE due_at IS NULL AND (finished_at IS NULL OR prompts > prompts_read)
+UNION ALL
+SELECT r.id, 'it is pending, but its top-up is never due'
+FROM top_up_refunds r JOIN top_ups u ON u.id = r.top_up_id WHERE r.state = 'pending' AND u.due_at IS NULL
+UNION ALL
+SELECT id, format('it is %s, but is never reviewed for renewal', state) FROM services WHERE state <> 'ended' AND review_at IS NULL
+ORDER BY 2, 1 LIMIT 100
+`
+
+type ForgottenWorkRow struct {
+	Subject string
+	Problem string
+}
+
+// A row is its own queue, so one with no time is never looked at again.
+func (q *Queries) ForgottenWork(ctx context.Context) ([]ForgottenWorkRow, error) {
+	rows, err := q.db.Query(ctx, forgottenWork)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ForgottenWorkRow
+	for rows.Next() {
+		var i ForgottenWorkRow
+		if err := rows.Scan(&i.Subject, &i.Problem); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const lostEvents = `-- name: LostEvents :many
+SELECT 'the event feed'::text AS subject,
+       format('it has %s positions, %s events in batches and %s arriving, but %s are stored', f.head - f.pruned, b.placed, a.arriving, e.stored)::text AS problem
+FROM event_feed f,
+     (SELECT coalesce(sum(size), 0) AS placed FROM event_batches) b,
+     (SELECT coalesce(sum(size), 0) AS arriving FROM event_arrivals) a,
+     (SELECT count(*) AS stored FROM events) e
+WHERE f.head - f.pruned <> b.placed OR e.stored <> b.placed + a.arriving
+`
+
+type LostEventsRow struct {
+	Subject string
+	Problem string
+}
+
+func (q *Queries) LostEvents(ctx context.Context) ([]LostEventsRow, error) {
+	rows, err := q.db.Query(ctx, lostEvents)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []LostEventsRow
+	for rows.Next() {
+		var i LostEventsRow
+		if err := rows.Scan(&i.Subject, &i.Problem); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const missingGuards = `-- name: MissingGuards :many
 SELECT g.guard::text AS subject, 'it is missing or disabled'::text AS problem
 FROM (SELECT unnest($1::text[]) AS guard) g

@@ -23,7 +23,7 @@ func (s *server) productPages() {
 }
 
 func (s *server) newProductForm(context.Context, *postgres.Tx, *request) (form, error) {
-	blank := catalog.Product{OnSale: true}
+	blank := catalog.Product{OnSale: true, ReductionDays: catalog.DefaultReductionDays}
 	return form{
 		Title: "Add product", Back: "/products", done: "The product was added.",
 		About: "Its kind, supplier, period, TLD and country cannot change later. Prices are net, per period and seat.",

@@ -4,7 +4,7 @@ TOOLS := bin/sqlc bin/golangci-lint bin/govulncheck
 VERSION ?= $(shell git describe --tags --always --dirty)
 ARCHIVE := holdfast-$(VERSION)-$(shell go env GOOS)-$(shell go env GOARCH)
 
-.PHONY: build release freeze-schema generate generated-current lint test vulncheck
+.PHONY: build release freeze-schema generate generated-current lint test simulate mutations vulncheck
 
 build:
 	go build -o bin/api ./cmd/api
@@ -33,6 +33,16 @@ lint: bin/golangci-lint
 
 test:
 	go test ./...
+
+# docs/simulation.md explains these two.
+SEED ?= 1
+OPERATIONS ?= 1000000
+
+simulate:
+	go test ./internal/simulation -run Promises -v -count 1 -timeout 0 -seed $(SEED) -spells 8 -operations $(OPERATIONS)
+
+mutations:
+	go test ./internal/simulation -run Safeguard -v -count 1 -timeout 0 -mutations
 
 vulncheck: bin/govulncheck
 	bin/govulncheck ./...

@@ -231,10 +231,11 @@ func (r *record) afterRead(result upstream.Result, rules rules) verdict {
 	}
 }
 
-// keyAlive reports whether a resend now would be well inside the key's lifetime.
+// keyAlive reports whether a resend now would be well inside the key's lifetime,
+// however late in its settle window it took effect.
 func (p *progress) keyAlive(rules rules) bool {
 	age := rules.now.Sub(p.KeySentAt)
-	return !p.KeySentAt.IsZero() && age < rules.KeyLifetime/2 && age+rules.timeout < rules.KeyLifetime
+	return !p.KeySentAt.IsZero() && age < rules.KeyLifetime/2 && age+rules.timeout+rules.SettleWindow < rules.KeyLifetime
 }
 
 // follow does what the supplier's own record of the order says, if the result has one.
@@ -263,13 +264,22 @@ func (r *record) afterWatch(result upstream.Result, rules rules) verdict {
 	p.Tries++
 	v := verdict{state: r.State, wait: clock.Backoff(rules.interval, watchCeiling, p.Tries)}
 	answered := result.Outcome != upstream.Unknown && result.Outcome != upstream.Unavailable
-	switch {
-	case r.State == Failed && result.Outcome == upstream.Fulfilled:
-		p.Call, p.Found, v.alarm = "", result.Resource, boughtLate
-	case result.Duplicates > 0, rules.now.After(p.WatchUntil) && answered && result.Outcome != upstream.Pending:
+	if r.State == Failed && r.Late == "" && result.Outcome == upstream.Fulfilled {
+		p.foundLate(result.Resource)
+		v.alarm = boughtLate
+	}
+	if result.Duplicates > 0 || rules.now.After(p.WatchUntil) && answered && result.Outcome != upstream.Pending {
 		p.Call = ""
 	}
 	return v
+}
+
+// foundLate notes what a failed order bought. That accounts for one round, so
+// the watch goes on if there were more.
+func (p *progress) foundLate(bought *upstream.Resource) {
+	if p.Found = bought; p.Rounds-p.Finishes <= 1 {
+		p.Call = ""
+	}
 }
 
 // finish drops what a final order no longer needs.

@@ -92,6 +92,8 @@ func (s *settlement) resolveOpen(r *record, resolution Resolution) (err error) {
 		return fault.Refused("never_sent", "the order was never sent, so there is nothing to resolve; cancel it instead")
 	case r.claimed && r.progress.Call == send && s.now.Before(r.dueAt):
 		return fault.Busy("order_in_progress", "an attempt is under way; send this again once it has ended")
+	case r.claimed && r.progress.Call == send: // its worker was lost, and nobody has taken over yet
+		r.progress.mayHaveActed(rules{})
 	}
 	if err := s.engine.checkResourceID(r, resolution); err != nil {
 		return err

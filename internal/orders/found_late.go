@@ -44,7 +44,7 @@ func (e *Engine) FoundLate(ctx context.Context, orderID id.Order, found upstream
 			r.setCost(result.Cost)
 		}
 		r.Late, r.NeedsConsent = LateUndecided, true
-		r.progress.Call, r.progress.Found = "", &found
+		r.progress.foundLate(&found)
 		s.schedule(r, 0)
 		finding := r.finding(boughtLate, result, tx.Today())
 		finding.Evidence["in_inventory_as"] = found.ID

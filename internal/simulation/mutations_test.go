@@ -79,8 +79,9 @@ func TestTheSimulationFailsWithoutEachSafeguard(t *testing.T) {
 	verdicts := regexp.MustCompile(`\[[a-z ]+\] broken \d+ time\(s\)`)
 	for _, safeguard := range safeguards {
 		t.Run(safeguard.name, func(t *testing.T) {
+			t.Parallel()
 			output, err := exec.CommandContext(t.Context(), "go", "test", "-overlay", writeOverlay(t, safeguard.removal), "-vet", "off", "-count", "1",
-				"-run", "Promises", ".", "-seed", fmt.Sprint(*firstSeed), "-spells", "3").CombinedOutput()
+				"-run", "Promises", ".", "-seed", fmt.Sprint(*firstSeed), "-spells", fmt.Sprint(*spells)).CombinedOutput()
 			require.Error(t, err, "the simulation passed")
 			caught := strings.Join(verdicts.FindAllString(string(output), -1), ", ")
 			require.Contains(t, caught, "["+safeguard.caughtBy+"]", "%s", output)

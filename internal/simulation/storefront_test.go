@@ -12,7 +12,7 @@ import (
 
 const (
 	customerCount    = 48
-	requestsPerRound = 90
+	requestsPerRound = 70
 )
 
 // customer is one of the reseller's.
@@ -64,8 +64,8 @@ type turn struct {
 }
 
 var storefrontMoves = []odds[func(turn) []request]{
-	{34, turn.purchase}, {24, turn.renew}, {14, turn.changeSeats}, {3, turn.release}, {3, turn.steerRenewal},
-	{4, turn.cancelOrder}, {10, turn.credit}, {3, turn.topUp}, {4, turn.refundOrder}, {1, turn.refundTopUp},
+	{49, turn.purchase}, {19, turn.renew}, {10, turn.changeSeats}, {2, turn.release}, {2, turn.steerRenewal},
+	{3, turn.cancelOrder}, {8, turn.credit}, {3, turn.topUp}, {3, turn.refundOrder}, {1, turn.refundTopUp},
 }
 
 // storefront returns a round's new requests.
@@ -150,7 +150,7 @@ func (t turn) deposit() cents {
 	if t.customer.poor {
 		return cents(1000 + t.IntN(1500))
 	}
-	return cents(6000 + t.IntN(20000))
+	return cents(10000 + t.IntN(30000))
 }
 
 func (t turn) credit() []request {

@@ -71,6 +71,9 @@ var (
 		{5, requestLost}, {5, replyLost}, {7, actsLate}, {7, shownLate}, {3, stored500}, {2, actedThen500},
 		{4, leftPending}, {1, refused}, {3, refusedAtDoor}, {1, noBalance}, {2, throttled},
 	}
+	// A refusal is at its most misleading when an earlier attempt went through.
+	resendMishaps = append([]odds[mishap]{{12, refusedAtDoor}}, sendMishaps...)
+
 	readMishaps    = []odds[mishap]{{6, readFails}}
 	webhookMishaps = []odds[mishap]{{60, webhookDropped}, {8, webhookDoubled}, {8, webhookDelayed}}
 
@@ -101,7 +104,7 @@ type orderCase struct {
 	name              string
 	unlucky           bool
 	periods, quantity int
-	overdue           bool
+	sent, overdue     bool
 }
 
 func newSupplier(t *testing.T, w *world, kind supplierKind, wall clock.Clock) *supplier {
@@ -149,7 +152,12 @@ func (s *supplier) takeOrder(w http.ResponseWriter, r *http.Request) {
 	c.periods, c.quantity = int(gjson.GetBytes(body, "periods").Int()), int(gjson.GetBytes(body, "quantity").Int())
 
 	d := s.world.fate.next("send", c.name)
-	mishap := s.world.suffer(d, sendMishaps)
+	mishaps := sendMishaps
+	if c.sent {
+		mishaps = resendMishaps
+	}
+	c.sent = true
+	mishap := s.world.suffer(d, mishaps)
 	fault := scripted[mishap] | scripted[s.world.suffer(d, webhookMishaps)]
 	header := r.Header.Clone()
 	act := func(w http.ResponseWriter) {

@@ -29,6 +29,8 @@ const (
 	// An attempt may take effect, or stay hidden, for this long after it is sent.
 	promisedDelay = callTimeout + settleWindow
 	longestDelay  = 2 * day
+	// Long enough to outlast a leap, so that an order can fail meanwhile.
+	longestOverdue = 25 * day
 )
 
 // supplierKind is what a supplier promises, and how far it breaks that.
@@ -42,7 +44,7 @@ type supplierKind struct {
 var supplierKinds = []supplierKind{
 	{name: "keyed", keyLifetime: day, overdueBy: 6 * time.Hour},
 	{name: "forgetful", keyLifetime: 270 * time.Second},
-	{name: "keyless", overdueBy: longestDelay},
+	{name: "keyless", overdueBy: longestOverdue},
 	{name: "vague", vague: true, overdueBy: longestDelay},
 }
 

@@ -146,7 +146,7 @@ func (w *world) calmDown() {
 	for _, s := range w.suppliers {
 		s.updateHealth()
 	}
-	for _, leap := range []time.Duration{longestDelay, longestDelay, 2 * time.Hour} {
+	for _, leap := range []time.Duration{longestOverdue, longestDelay, 2 * time.Hour} {
 		w.pass(leap)
 		w.catchUp()
 		for range 3 {

@@ -20,6 +20,9 @@ linters:
     rules:
       - path: _test\.go|/fake/|apptest/|^bench/
         linters: [gosec]
+      # Its paths are the operator's own --embedded folder and cache.
+      - path: internal/platform/postgres/embedded/
+        text: G703|G122
   settings:
     misspell:
       ignore-rules: [cancelled]

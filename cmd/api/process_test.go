@@ -138,9 +138,9 @@ type instance struct {
 }
 
 // serve starts an instance and returns once it is listening.
-func (s *site) serve(key string, args ...string) *instance {
+func (s *site) serve(key string) *instance {
 	s.t.Helper()
-	command := s.command(append([]string{"serve"}, args...)...)
+	command := s.command("serve")
 	stderr, err := command.StderrPipe()
 	require.NoError(s.t, err)
 	require.NoError(s.t, command.Start())

@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -43,7 +44,7 @@ func TestServeNeverGuessesADatabaseAKeyOrAMode(t *testing.T) {
 		secrets.Variable + "=short":                        "HOLDFAST_SECRET_KEY is malformed",
 		secrets.Variable + "=" + secrets.NewKey().Encode(): "HOLDFAST_SECRET_KEY is not the key",
 	} {
-		s.env = append(right[:len(right):len(right)], override)
+		s.env = append(slices.Clone(right), override)
 		require.Contains(t, s.refused("serve"), complaint)
 	}
 	s.env = right

@@ -93,7 +93,7 @@ func (m *month) trade(ctx context.Context, day int) {
 		case roll < 17:
 			m.licences = append(m.licences, m.order(customer, "mailbox", label+".example", 2+m.dice.IntN(4)).Get("id").String())
 		default:
-			m.order(customer, "com", []string{"refused-", "lost-reply-", "bought-500-"}[roll-17]+label, 1)
+			m.order(customer, "com", []string{"refused-", "lost-reply-", "bought-500-"}[m.dice.IntN(3)]+label, 1)
 		}
 		if m.shop.get("/v1/customers/"+customer+"/wallet").Get("available").Int() < 150 {
 			m.topUp(ctx, customer, "250.00")

@@ -26,7 +26,7 @@ type Table map[string]any
 
 // Read parses a settings file.
 func Read(path string) (Table, error) {
-	raw, err := os.ReadFile(path) //nolint:gosec // the operator names the file
+	raw, err := os.ReadFile(path)
 	if err != nil {
 		return nil, fmt.Errorf("read the settings: %w", err)
 	}

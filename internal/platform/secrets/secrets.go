@@ -108,7 +108,7 @@ func newBox(key Key) *Box {
 // Seal encrypts plain for owner, such as the id of its row, so that it cannot
 // be moved to another.
 func (b *Box) Seal(owner string, plain []byte) []byte {
-	return b.cipher.Seal(nil, nil, plain, []byte(owner))
+	return b.cipher.Seal(nil, nil, plain, []byte(owner)) //nolint:gosec // this cipher draws its own random nonce
 }
 
 // Open decrypts what Seal made for the same owner.

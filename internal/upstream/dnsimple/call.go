@@ -61,7 +61,7 @@ func call[T any](ctx context.Context, s *supplier, method, path string, body any
 		Data *T `json:"data"`
 	}
 	var none T
-	if _, err := s.request(ctx, method, path, body, &reply); err != nil {
+	if _, err := s.request(ctx, method, path, body, &reply); err != nil { //nolint:bodyclose // the SDK has closed it
 		return none, err
 	}
 	if reply.Data == nil {

@@ -15,9 +15,9 @@ import (
 	"github.com/holdfast/holdfast/internal/upstream/twilio/fake"
 )
 
-func ceiling(t *testing.T, amount, currency string) *money.Cost {
+func dollars(t *testing.T, amount string) *money.Cost {
 	t.Helper()
-	cost, err := money.CostText{Amount: amount, Currency: currency}.Parse("max_cost")
+	cost, err := money.CostText{Amount: amount, Currency: "USD"}.Parse("max_cost")
 	require.NoError(t, err)
 	return cost
 }
@@ -77,9 +77,9 @@ func TestNothingIsBoughtAboveTheCeilingOrWithNoPrice(t *testing.T) {
 	t.Parallel()
 	account, supplier := start(t, fake.Options{})
 	request := order(catalog.Purchase, "")
-	request.MaxCost = ceiling(t, "1.14", "USD")
+	request.MaxCost = dollars(t, "1.14")
 	expect(t, supplier.Send(t.Context(), request), upstream.Refused, upstream.CodePriceChanged)
-	request.MaxCost, request.SKU = ceiling(t, "1.15", "USD"), "mobile"
+	request.MaxCost, request.SKU = dollars(t, "1.15"), "mobile"
 	expect(t, supplier.Send(t.Context(), request), upstream.Refused, upstream.CodeNotAvailable)
 	require.Zero(t, account.Purchases(number))
 	request.SKU = "local"
@@ -138,7 +138,7 @@ func TestRenewalReportsTheRentUntilTheNumberLeaves(t *testing.T) {
 	account.SetRent("US", "local", "4.0075")
 	for _, sid := range []string{account.Own(fake.Number{PhoneNumber: number}), ""} {
 		request := order(catalog.Renew, sid)
-		request.MaxCost = ceiling(t, "3.00", "USD")
+		request.MaxCost = dollars(t, "3.00")
 		require.Equal(t, "4.0075 USD", expect(t, supplier.Send(t.Context(), request), upstream.Fulfilled, "").Cost.String())
 	}
 	request := order(catalog.Renew, account.Own(fake.Number{PhoneNumber: number}))

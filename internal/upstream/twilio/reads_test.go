@@ -29,7 +29,7 @@ func TestSearchOffersNumbersWithTheirRentAndNeeds(t *testing.T) {
 		require.NoError(t, err)
 		return offers
 	}
-	rent := ceiling(t, "1.15", "USD")
+	rent := dollars(t, "1.15")
 	require.Equal(t, []upstream.Offer{
 		{Name: number, Available: true, Cost: rent},
 		{Name: "+14155550124", Available: true, Cost: rent, Requires: []string{"address_id"}},

@@ -134,7 +134,7 @@ const examplePrices = "FetchPhoneNumberCountry.200.fetch"
 
 func TestTwiliosExamplesOfNumbersAreRead(t *testing.T) {
 	t.Parallel()
-	ctx, rent := t.Context(), ceiling(t, "1.00", "USD")
+	ctx, rent := t.Context(), dollars(t, "1.00")
 	want := upstream.Resource{ID: "PN" + strings.Repeat("a", 32), Name: "+18089255327", Quantity: 1}
 	request := order(catalog.Purchase, "")
 	request.Name, request.Reference = want.Name, "friendly_name"

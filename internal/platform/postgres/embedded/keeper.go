@@ -151,5 +151,5 @@ func supervise(ctx context.Context, pg *cluster) error {
 		case <-time.After(500 * time.Millisecond):
 		}
 	}
-	return nil
+	return nil //nolint:nilerr // being told to stop is no failure
 }

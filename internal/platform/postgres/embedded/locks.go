@@ -49,7 +49,7 @@ func (all *locks) close() {
 }
 
 func (l lock) flock(how int) error {
-	return syscall.Flock(int(l.Fd()), how) //nolint:gosec // a descriptor fits an int
+	return syscall.Flock(int(l.Fd()), how)
 }
 
 func (l lock) try(how int) (bool, error) {

@@ -27,7 +27,7 @@ func Dump(t testing.TB, url string, flags ...string) string {
 	}
 	flags = append([]string{"--no-owner", "--no-privileges", "--rows-per-insert=500", "--column-inserts", "--dbname", url}, flags...)
 	for _, program := range programs {
-		dump, err := exec.CommandContext(t.Context(), program, flags...).Output() //nolint:gosec // an installed binary
+		dump, err := exec.CommandContext(t.Context(), program, flags...).Output()
 		failure, ran := errors.AsType[*exec.ExitError](err)
 		switch {
 		case err == nil:

@@ -16,7 +16,7 @@ import (
 // The one account, and its token.
 const (
 	Account = "1010"
-	Token   = "dnsimpletest_a_8fK2mQ7xW4" //nolint:gosec // only the fake accepts it
+	Token   = "dnsimpletest_a_8fK2mQ7xW4"
 )
 
 // Behaviour is how the fake acts. The zero value completes every order at once.

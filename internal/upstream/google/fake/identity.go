@@ -24,7 +24,7 @@ const (
 	AdminEmail = "admin@reseller.example"
 	PushEmail  = "push@project.iam.gserviceaccount.example"
 	// AccessToken is the token that is issued until RevokeTokens is called.
-	AccessToken = "ya29.fake-access-token" //nolint:gosec // opens nothing
+	AccessToken = "ya29.fake-access-token"
 
 	accountEmail = "orders@project.iam.gserviceaccount.example"
 	signingKeyID = "signing-key"

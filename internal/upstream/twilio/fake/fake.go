@@ -21,7 +21,7 @@ const (
 	AccountSID = "ACaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa"
 	AuthToken  = "fake-auth-token"
 	APIKey     = "SKaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa"
-	APISecret  = "fake-api-secret" //nolint:gosec // opens only the fake
+	APISecret  = "fake-api-secret"
 )
 
 // Options chooses among the behaviours that Twilio does not document.

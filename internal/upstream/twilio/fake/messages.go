@@ -2,7 +2,7 @@ package fake
 
 import (
 	"crypto/hmac"
-	"crypto/sha1" //nolint:gosec // Twilio signs with HMAC-SHA1
+	"crypto/sha1"
 	"encoding/base64"
 	"fmt"
 	"maps"

@@ -9,7 +9,7 @@ CREATE TABLE imported_rows (
     made        text COLLATE "C" NOT NULL, -- the customer's or the service's id
     facts       json NOT NULL,
     imported_at timestamptz NOT NULL,
-    PRIMARY KEY (sort, bare_id, external_id)
+    PRIMARY KEY (bare_id, sort, external_id)
 );
 CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON imported_rows
     FOR EACH STATEMENT EXECUTE FUNCTION refuse_change();

@@ -40,6 +40,8 @@ func (p Poller) Run(ctx context.Context) {
 		limiter = rate.NewLimiter(rate.Limit(p.Settings.Rate), int(math.Ceil(p.Settings.Rate/10)))
 	}
 	results := make(chan upstream.Result, p.Settings.Concurrency)
+	spare := make(chan upstream.Task) // to a worker that has finished its last
+	defer close(spare)
 	var (
 		running int
 		health  health
@@ -67,7 +69,11 @@ func (p Poller) Run(ctx context.Context) {
 			}
 			limiter.AllowN(time.Now(), len(tasks))
 			for _, task := range tasks {
-				go func() { results <- task(ctx) }()
+				select {
+				case spare <- task:
+				default:
+					go work(ctx, task, spare, results)
+				}
 			}
 			running, idle = running+len(tasks), len(tasks) < room
 			if health.down() && len(tasks) > 0 {
@@ -88,6 +94,15 @@ func (p Poller) Run(ctx context.Context) {
 	}
 	for ; running > 0; running-- {
 		<-results
+	}
+}
+
+// work runs tasks one after another. A goroutine for each would spend a
+// twentieth of the order path's time growing its stack.
+func work(ctx context.Context, first upstream.Task, more <-chan upstream.Task, results chan<- upstream.Result) {
+	results <- first(ctx)
+	for task := range more {
+		results <- task(ctx)
 	}
 }
 

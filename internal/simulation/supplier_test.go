@@ -93,7 +93,7 @@ type supplier struct {
 	supplierKind
 	world    *world
 	books    *sandbox.Supplier
-	down     bool
+	down     atomic.Bool
 	arrivals atomic.Int64
 
 	mu          sync.Mutex
@@ -125,7 +125,7 @@ func (s *supplier) settings(url string) config.Table {
 
 func (s *supplier) updateHealth() {
 	health := sandbox.Up
-	if s.down = s.world.inOutage(s.name); s.down {
+	if s.down.Store(s.world.inOutage(s.name)); s.down.Load() {
 		health = pick(s.world.fate.of("health", s.name, s.world.round), sandbox.Down, sandbox.Down, sandbox.RateLimiting, sandbox.RejectingToken)
 	}
 	s.books.SetHealth(health)
@@ -134,7 +134,7 @@ func (s *supplier) updateHealth() {
 func (s *supplier) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.arrivals.Add(1)
 	switch reference := id.Order(r.URL.Query().Get("reference")); {
-	case s.down:
+	case s.down.Load():
 		s.books.ServeHTTP(w, r)
 	case r.Method == http.MethodPost:
 		s.takeOrder(w, r)

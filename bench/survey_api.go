@@ -23,6 +23,10 @@ func (s *survey) timeReads(ctx context.Context) error {
 		if !item.Get("get").Exists() || route == "/v1/reports/{name}" { // timeReports knows each one's parameters
 			continue
 		}
+		if strings.HasPrefix(route, "/v1/recovery") {
+			s.untimed = append(s.untimed, "GET "+route+": no recovery is under way")
+			continue
+		}
 		paths := s.pathsFor(route)
 		if len(paths) == 0 {
 			s.untimed = append(s.untimed, "GET "+route+": there is no row to ask for")

@@ -37,7 +37,7 @@ WITH slots (slot, sku, renewal, renewals) AS (VALUES
     SELECT n - renewal AS thing, sku, renewal, CASE sku WHEN 'seed-mail' THEN 1 + basket % 5 ELSE 1 END AS quantity,
            pg_temp.id('cus', CASE basket % 10 WHEN 0 THEN 0 ELSE 1 + (basket - basket / 10 - 1) % (customers - 1) END) AS customer_id,
            CASE WHEN slot = 9 AND basket % 1000 = 7 THEN 'in_doubt' WHEN slot = 9 AND basket % 10 = 3 THEN 'failed' ELSE 'fulfilled' END AS state,
-           now - interval '365 days 2 hours' + interval '24 hours' * (365 - 31 * renewals) * (n - renewal) / orders AS began
+           now - interval '365 days 2 hours' + interval '24 hours' * (365 - 31 * renewals) * ((n - renewal)::float8 / orders) AS began
     FROM size, generate_series(0, orders - 1) n, LATERAL (SELECT n / 10 AS basket) b, slots WHERE slot = n % 10
 )
 SELECT row_number() OVER (ORDER BY at, thing) AS n, w.thing, w.customer_id, w.state, w.quantity, w.began, at,

@@ -111,20 +111,24 @@ func (t *term) upcoming(through clock.Date, yield func(UpcomingRenewal, error) b
 	if t.open.Action == catalog.Renew {
 		t.PaidThrough = t.open.PeriodEnd
 	}
+	var next UpcomingRenewal
 	for {
 		due := clock.DateOf(t.renewsAt(), t.zone)
 		if due.After(through) {
 			return true
 		}
-		draft, err := t.renewal(1)
-		if !yield(UpcomingRenewal{
-			Service: t.ID, Customer: t.Customer, Kind: t.Kind, Name: t.Name, SKU: t.SKU, Supplier: t.Supplier,
-			DueOn: due, PeriodStart: draft.PeriodStart, PeriodEnd: draft.PeriodEnd, Quantity: draft.Quantity,
-			Currency: t.Currency, Net: draft.Net, Tax: draft.Tax, Total: draft.Net.Add(draft.Tax), Unpriced: err != nil,
-		}, nil) {
+		if next.Service == "" { // every period costs the same
+			draft, err := t.renewal(1)
+			next = UpcomingRenewal{
+				Service: t.ID, Customer: t.Customer, Kind: t.Kind, Name: t.Name, SKU: t.SKU, Supplier: t.Supplier, Quantity: draft.Quantity,
+				Currency: t.Currency, Net: draft.Net, Tax: draft.Tax, Total: draft.Net.Add(draft.Tax), Unpriced: err != nil,
+			}
+		}
+		next.DueOn, next.PeriodStart, next.PeriodEnd = due, t.PaidThrough, t.Period.After(t.PaidThrough, 1, t.BillingDay)
+		if !yield(next, nil) {
 			return false
 		}
-		t.PaidThrough = draft.PeriodEnd
+		t.PaidThrough = next.PeriodEnd
 	}
 }
 

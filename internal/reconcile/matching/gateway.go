@@ -65,6 +65,11 @@ var adyenLayout = layout{
 		{Name: "Gross Currency", Presence: tabular.MayBeEmpty},
 		{Name: "Gross Debit (GC)", Type: tabular.TypeAmount, Presence: tabular.MayBeEmpty},
 		{Name: "Gross Credit (GC)", Type: tabular.TypeAmount, Presence: tabular.MayBeEmpty},
+		{Name: "Net Currency", Presence: tabular.Optional},
+		{Name: adyenFees[0], Type: tabular.TypeAmount, Presence: tabular.Optional},
+		{Name: adyenFees[1], Type: tabular.TypeAmount, Presence: tabular.Optional},
+		{Name: adyenFees[2], Type: tabular.TypeAmount, Presence: tabular.Optional},
+		{Name: adyenFees[3], Type: tabular.TypeAmount, Presence: tabular.Optional},
 	},
 	lines: func(row tabular.Row, how reading) ([]line, error) {
 		payment, sort := row.Text("Psp Reference"), strings.ToLower(row.Text("Type"))
@@ -86,9 +91,29 @@ var adyenLayout = layout{
 			return nil, err
 		}
 		m.Gross = money.New(gross, currency)
-		m.At, err = how.place(row.Time("Creation Date"), row.Text("TimeZone"))
-		return []line{movementLine(m)}, err
+		if m.At, err = how.place(row.Time("Creation Date"), row.Text("TimeZone")); err != nil {
+			return nil, err
+		}
+		l := movementLine(m)
+		l.fee, err = adyenFee(row, how)
+		return []line{l}, err
 	},
+}
+
+// adyenFees are the columns that make up what Adyen kept, in the net currency.
+var adyenFees = []string{"Commission (NC)", "Markup (NC)", "Scheme Fees (NC)", "Interchange (NC)"}
+
+func adyenFee(row tabular.Row, how reading) (*money.Money, error) {
+	var fee money.Money
+	for _, column := range adyenFees {
+		fee.Amount = fee.Amount.Add(row.Amount(column))
+	}
+	if fee.IsZero() {
+		return nil, nil
+	}
+	var err error
+	fee.Currency, err = how.currencyOf(row, "Net Currency", adyenFees...)
+	return &fee, err
 }
 
 // offsets are the abbreviations that mean one thing everywhere, in hours east of UTC.

@@ -88,7 +88,7 @@ func TestAdyensReportIsReadInItsOwnTimeZone(t *testing.T) {
 	s.App.Matcher.Sources["adyen"] = matching.Gateway(upstream.Link[payments.Gateway]{Settings: upstream.Settings{Type: "adyen"}})
 	upload := func(query string, rows ...string) apptest.Response {
 		return s.Post("/v1/statements/adyen"+query, "Merchant Account,Psp Reference,Creation Date,TimeZone,Type,Modification Reference,"+
-			"Gross Currency,Gross Debit (GC),Gross Credit (GC),Net Debit (NC),Net Credit (NC),Commission (NC)\n"+strings.Join(rows, "\n"))
+			"Gross Currency,Gross Debit (GC),Gross Credit (GC),Net Debit (NC),Net Credit (NC),Commission (NC),Net Currency\n"+strings.Join(rows, "\n"))
 	}
 	s.MoveTo("2027-03-29")
 	s.post(wallet.Credit, "adyen:8835000000000001", "", "5.00")
@@ -98,17 +98,21 @@ func TestAdyensReportIsReadInItsOwnTimeZone(t *testing.T) {
 	s.MoveTo("2027-04-20")
 
 	batch := []string{
-		"Shop,8835000000000001,2027-03-31 09:00:00,CEST,Settled,8835000000000007,EUR,,5.00,,4.88,0.12",
-		"Shop,8835000000000001,2027-04-01 01:30:00,CEST,Chargeback,8835000000000008,EUR,5,,12.5,,7.5",
-		"Shop,,2027-04-01 02:00:00,CEST,MerchantPayout,TX1,,,,100.00,,",
+		"Shop,8835000000000001,2027-03-31 09:00:00,CEST,Settled,8835000000000007,EUR,,5.00,,4.88,0.12,EUR",
+		"Shop,8835000000000001,2027-04-01 01:30:00,CEST,Chargeback,8835000000000008,EUR,5,,12.5,,7.5,USD",
+		"Shop,,2027-04-01 02:00:00,CEST,MerchantPayout,TX1,,,,100.00,,,EUR",
 	}
 	upload("", batch...).Want(200).Has("added", "2")
 	upload("", batch...).Want(200).Has("added", "0")
 	require.Equal(t, []string{"matched 2027-03-31T07:00:00Z", "matched 2027-03-31T23:30:00Z", "not_billed "},
 		s.report("match?upstream=adyen&month=2027-03", "class", "stated_at"))
+	var fees string
+	require.NoError(t, s.DB.QueryRow(t.Context(),
+		"SELECT string_agg(amount || ' ' || currency, ', ' ORDER BY currency) FROM ledger_entries WHERE account = 'gateway_fees'").Scan(&fees))
+	require.Equal(t, "-0.12 EUR, -7.5 USD", fees, "each fee is posted once")
 	s.wantOpen() // the second payment may be in the next batch
 
-	const later = "Shop,8835000000000003,2027-04-09 09:00:00,CDT,Settled,,EUR,,9.00,,8.88,0.12"
+	const later = "Shop,8835000000000003,2027-04-09 09:00:00,CDT,Settled,,EUR,,9.00,,8.88,0.12,EUR"
 	require.Contains(t, upload("", later).Want(400).Text("detail"), "time_zone")
 	upload("?time_zone=America/Chicago", later).Want(200)
 	require.Equal(t, []string{"2027-04-09T14:00:00Z"}, s.report("match?upstream=adyen&month=2027-04", "stated_at"))

@@ -81,6 +81,7 @@ type line struct {
 	action    string
 	amount    money.Money
 	at        time.Time
+	fee       *money.Money // what a gateway kept, where only its statement says
 }
 
 // span is a stretch of time, without its end.
@@ -138,7 +139,7 @@ func (m *Matcher) Record(ctx context.Context, tx *postgres.Tx, statement *Statem
 		return Receipt{}, fmt.Errorf("look for what %s has not billed: %w", p.upstream, err)
 	}
 	receipt.Unexplained, receipt.NotBilled = p.unexplained, p.notBilled
-	return receipt, nil
+	return receipt, statement.recordFees(ctx, tx)
 }
 
 // due returns the span whose charges of ours should have a line by now.

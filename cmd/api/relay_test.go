@@ -70,7 +70,8 @@ func (r *relay) carry(client net.Conn) {
 		return
 	}
 	target := r.target.Load()
-	server, err := net.Dial(pgconn.NetworkAddress(target.Host, target.Port))
+	network, address := pgconn.NetworkAddress(target.Host, target.Port)
+	server, err := net.Dial(network, address)
 	if err != nil {
 		return
 	}

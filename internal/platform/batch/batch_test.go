@@ -33,7 +33,7 @@ type rig struct {
 func newRig() *rig {
 	r := &rig{start: make(chan struct{}), unblock: make(chan struct{}), results: map[string]error{}}
 	r.Batcher = batch.New(batch.Options[string, string]{
-		Lane:      func(member string) string { return path.Dir(member) },
+		Lane:      path.Dir,
 		Blameless: func(err error) bool { return errors.Is(err, errBlocked) },
 		Run: func(_ context.Context, members []string, shared bool) ([]string, error) {
 			<-r.start

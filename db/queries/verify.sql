@@ -216,4 +216,4 @@ WHERE g.guard NOT IN (
     SELECT i.indrelid::regclass::text || '.' || i.indexrelid::regclass::text FROM pg_catalog.pg_index i WHERE i.indisunique AND i.indisvalid);
 
 -- name: AllowLargeSorts :exec
-SET LOCAL work_mem = '128MB';
+SET LOCAL work_mem = '64MB';

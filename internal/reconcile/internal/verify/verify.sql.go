@@ -10,7 +10,7 @@ import (
 )
 
 const allowLargeSorts = `-- name: AllowLargeSorts :exec
-SET LOCAL work_mem = '128MB'
+SET LOCAL work_mem = '64MB'
 `
 
 func (q *Queries) AllowLargeSorts(ctx context.Context) error {

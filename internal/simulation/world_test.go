@@ -48,6 +48,8 @@ type world struct {
 	round int
 	calm  bool // faults have stopped
 
+	serving sync.RWMutex // shared by the upstreams' handlers
+
 	mu       sync.Mutex
 	timers   []timer
 	sleepers []sleeper
@@ -67,16 +69,16 @@ func newWorld(t *testing.T, seed uint64) *world {
 	suppliers := config.Table{}
 	for _, kind := range supplierKinds {
 		s := newSupplier(t, w, kind, wall)
-		w.suppliers, suppliers[s.name] = append(w.suppliers, s), s.settings(serve(t, s))
+		w.suppliers, suppliers[s.name] = append(w.suppliers, s), s.settings(w.serve(t, s))
 	}
 	w.gateway = newGateway(w, wall)
 	w.World = apptest.New(t, apptest.Options{
 		Clock:   wall,
 		Corrupt: true, // the audit runs verify itself, to report it under a rule
 		Settings: config.Table{
-			"public_url": serve(t, http.HandlerFunc(w.gateway.intercept)),
+			"public_url": w.serve(t, http.HandlerFunc(w.gateway.intercept)),
 			"suppliers":  suppliers,
-			"gateways":   config.Table{gatewayName: config.Table{"type": "sandbox", "base_url": serve(t, w.gateway.books), "timeout": callTimeout.String()}},
+			"gateways":   config.Table{gatewayName: config.Table{"type": "sandbox", "base_url": w.serve(t, w.gateway.books), "timeout": callTimeout.String()}},
 		},
 	})
 	for i, wired := range []*app.App{w.App, w.Twin()} {
@@ -89,8 +91,12 @@ func newWorld(t *testing.T, seed uint64) *world {
 	return w
 }
 
-func serve(t *testing.T, handler http.Handler) (url string) {
-	server := httptest.NewServer(handler)
+func (w *world) serve(t *testing.T, handler http.Handler) (url string) {
+	server := httptest.NewServer(http.HandlerFunc(func(reply http.ResponseWriter, r *http.Request) {
+		w.serving.RLock()
+		defer w.serving.RUnlock()
+		handler.ServeHTTP(reply, r)
+	}))
 	t.Cleanup(server.Close)
 	return server.URL
 }
@@ -118,6 +124,7 @@ func (w *world) run(spells int) {
 }
 
 func (w *world) playRound() {
+	w.quiesce()
 	w.round++
 	for _, s := range w.suppliers {
 		s.updateHealth()
@@ -142,6 +149,7 @@ func (w *world) playRound() {
 // calmDown stops the faults, the customers and the operator, and gives the
 // product time. Requests that are still in the post arrive as they would have.
 func (w *world) calmDown() {
+	w.quiesce()
 	w.calm, w.gateway.down = true, false
 	for _, s := range w.suppliers {
 		s.updateHealth()
@@ -161,6 +169,7 @@ func (w *world) calmDown() {
 }
 
 func (w *world) audit() {
+	w.quiesce()
 	var records []supplierRecord
 	for _, s := range w.suppliers {
 		records = append(records, s.records()...)
@@ -213,8 +222,15 @@ func (w *world) after(delay time.Duration, fire func()) {
 	w.timers = append(w.timers, timer{w.Clock.Now().Add(delay), fire})
 }
 
+// quiesce waits for the upstreams' handlers: one that hangs up outlives its caller.
+func (w *world) quiesce() {
+	w.serving.Lock()
+	defer w.serving.Unlock()
+}
+
 // pass moves the clock, stopping at each timer on the way.
 func (w *world) pass(span time.Duration) {
+	w.quiesce()
 	end := w.Clock.Now().Add(span)
 	w.flushWebhooks()
 	slices.SortStableFunc(w.timers, func(a, b timer) int { return a.at.Compare(b.at) })

@@ -56,8 +56,6 @@ sql:
   - { <<: *owner, queries: db/queries/domains.sql, gen: { go: { <<: *go, out: internal/services/domains/internal/store } } }
   - { <<: *owner, queries: db/queries/messages.sql, gen: { go: { <<: *go, out: internal/services/messages/internal/store } } }
   - { <<: *owner, queries: db/queries/renewals.sql, gen: { go: { <<: *go, out: internal/renewals/internal/store } } }
-  - { <<: *owner, queries: db/queries/orders.sql, gen: { go: { <<: *go, out: internal/orders/internal/store } } }
-  - { <<: *owner, queries: db/queries/renewals.sql, gen: { go: { <<: *go, out: internal/renewals/internal/store } } }
   - { <<: *owner, queries: db/queries/closing.sql, gen: { go: { <<: *go, out: internal/reconcile/closing/internal/store } } }
   - { <<: *owner, queries: db/queries/probes.sql, gen: { go: { <<: *go, out: internal/reconcile/probes/internal/store } } }
   - { <<: *owner, queries: db/queries/importer.sql, gen: { go: { <<: *go, out: internal/importer/internal/store } } }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net"
-	"runtime"
 
 	"github.com/holdfast/holdfast/internal/app"
 )
@@ -12,12 +11,6 @@ import (
 type serveCommand struct{}
 
 func (serveCommand) Run(ctx context.Context, g *Globals) error {
-	// The live heap is a few megabytes, so it would be collected many times a
-	// second. This counts as heap, but is never touched and takes no memory.
-	// A higher GOGC would instead multiply a heap that is already large.
-	ballast := make([]byte, 24<<20)
-	defer runtime.KeepAlive(ballast)
-
 	instance, err := g.app(ctx)
 	if err != nil {
 		return err

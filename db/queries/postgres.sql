@@ -16,3 +16,6 @@ ON CONFLICT (moved_at) DO UPDATE SET ahead_us = excluded.ahead_us;
 
 -- name: ClockGetAt :one
 SELECT coalesce((SELECT ahead_us FROM clock_moves WHERE moved_at < @wall ORDER BY moved_at DESC LIMIT 1), 0)::bigint;
+
+-- name: SnapshotExport :one
+SELECT pg_export_snapshot()::text;

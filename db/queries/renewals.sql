@@ -34,3 +34,15 @@ FROM wallets w WHERE w.customer_id = ANY(@customer_ids::text[]);
 -- name: OldestUnrenewedGet :one
 SELECT min(paid_through)::date FROM services
 WHERE kind = @kind AND state = 'active' AND auto_renew AND billing_hold = '' AND waiting_for <> 'insufficient_funds';
+
+-- A renewal whose money is held already counts as paid.
+-- name: RenewingList :many
+SELECT s.id, s.customer_id, s.name, s.sku, coalesce(nullif(s.scheduled_quantity, 0), s.quantity)::int AS quantity, s.currency,
+       coalesce(s.price, 0)::text AS price, c.tax_rate::text AS tax_rate,
+       s.billing_day, coalesce(o.period_end, s.paid_through)::date AS paid_through, s.expires_at
+FROM services s
+JOIN customers c ON c.id = s.customer_id AND c.id >= @after_customer::text
+LEFT JOIN orders o ON o.name = s.name AND o.kind = s.kind AND o.finished_at IS NULL AND o.action = 'renew'
+WHERE (s.customer_id, s.id) > (@after_customer::text, @after_service::text) AND s.customer_id <= @last_customer::text
+  AND s.auto_renew AND s.state <> 'ended' AND s.billing_hold = '' AND s.paid_through <= @paid_through
+ORDER BY s.customer_id, s.id LIMIT @row_limit::int;

@@ -49,9 +49,3 @@ ORDER BY id DESC LIMIT @row_limit::int;
 -- name: ServiceLockDue :many
 SELECT * FROM services WHERE supplier = @supplier AND review_at <= @now::timestamptz
 ORDER BY review_at LIMIT @row_limit::int FOR NO KEY UPDATE SKIP LOCKED;
-
--- name: ServiceListRenewing :many
-SELECT * FROM services
-WHERE (customer_id, id) > (@after_customer::text, @after_service::text) AND customer_id <= @last_customer::text
-  AND auto_renew AND state <> 'ended' AND billing_hold = '' AND paid_through <= @paid_through
-ORDER BY customer_id, id LIMIT @row_limit::int;

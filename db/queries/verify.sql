@@ -1,9 +1,11 @@
 -- Each query returns the rows that break one invariant. They are sorted by the
 -- problem, or the planner would expect to stop early and go row by row.
 
+-- Taken in the index's order, the groups need no table that outgrows memory.
 -- name: UnbalancedTransactions :many
 SELECT ('txn_' || transaction_id)::text AS subject, format('its %s entries sum to %s', currency, sum(amount))::text AS problem
-FROM ledger_entries GROUP BY transaction_id, currency HAVING sum(amount) <> 0 ORDER BY 2, 1 LIMIT 100;
+FROM (SELECT transaction_id, currency, amount FROM ledger_entries ORDER BY transaction_id, currency) e
+GROUP BY transaction_id, currency HAVING sum(amount) <> 0 ORDER BY 2, 1 LIMIT 100;
 
 -- name: WrongBalances :many
 SELECT w.customer_id::text AS subject, format('its balance is %s, but its ledger sums to %s', w.balance, coalesce(l.total, 0))::text AS problem
@@ -110,12 +112,14 @@ WHERE (o.service_id IS NOT NULL OR o.state = 'fulfilled' OR o.late = 'charged')
   AND (s.id IS NULL OR (s.customer_id, s.kind, s.name) <> (o.customer_id, o.kind, o.name)) ORDER BY 2, 1 LIMIT 100;
 
 -- name: UnboughtServices :many
+WITH acquired AS MATERIALIZED ( -- or each parallel worker would count them all
+    SELECT service_id, count(*) AS orders FROM orders
+    WHERE action IN ('purchase', 'transfer') AND (state = 'fulfilled' OR late IN ('charged', 'written_off'))
+    GROUP BY service_id)
 SELECT s.id::text AS subject,
        format('%s was acquired by %s orders and %s', s.name, coalesce(a.orders, 0), CASE WHEN i.made IS NULL THEN 'no import' ELSE 'an import' END)::text AS problem
 FROM services s
-LEFT JOIN (SELECT service_id, count(*) AS orders FROM orders
-           WHERE action IN ('purchase', 'transfer') AND (state = 'fulfilled' OR late IN ('charged', 'written_off'))
-           GROUP BY service_id) a ON a.service_id = s.id
+LEFT JOIN acquired a ON a.service_id = s.id
 LEFT JOIN imported_rows i ON i.sort = 'services' AND i.made = s.id
 WHERE coalesce(a.orders, 0) <> CASE WHEN i.made IS NULL THEN 1 ELSE 0 END ORDER BY 2, 1 LIMIT 100;
 
@@ -203,9 +207,13 @@ FROM (
     WHERE NOT EXISTS (SELECT FROM clients c WHERE c.id = k.client_id) AND NOT EXISTS (SELECT FROM operators p WHERE p.id = k.client_id)) x
 ORDER BY 2, 1 LIMIT 100;
 
+-- Each period is read once, however many closings follow it.
 -- name: PostingsIntoClosedPeriods :many
-SELECT DISTINCT ('txn_' || t.id)::text AS subject, format('it is dated %s, in a period that had been closed', t.posted_at)::text AS problem
-FROM closings c JOIN ledger_transactions t ON t.id > c.last_transaction AND t.posted_at < c.closed_through ORDER BY 2, 1 LIMIT 100;
+SELECT ('txn_' || t.id)::text AS subject, format('it is dated %s, in a period that had been closed', t.posted_at)::text AS problem
+FROM (SELECT *, lag(closed_through, 1, '-infinity') OVER (ORDER BY closed_through) AS opened FROM closings) c,
+     LATERAL (SELECT id, posted_at FROM ledger_transactions
+              WHERE posted_at >= c.opened AND posted_at < c.closed_through AND id > c.last_transaction OFFSET 0) t
+ORDER BY 2, 1 LIMIT 100;
 
 -- name: MissingGuards :many
 SELECT g.guard::text AS subject, 'it is missing or disabled'::text AS problem

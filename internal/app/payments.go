@@ -59,11 +59,11 @@ func (a *App) wirePayments() {
 }
 
 func (a *App) comingRenewals(ctx context.Context, tx *postgres.Tx, customer id.Customer, days int) (total money.Money, err error) {
-	for renewal, err := range a.Renewals.Upcoming(ctx, tx, renewals.Horizon{Customer: customer, Days: days}) {
+	for service, err := range a.Renewals.Upcoming(ctx, tx, renewals.Horizon{Customer: customer, Days: days}) {
 		if err != nil {
 			return total, err
 		}
-		total = total.Add(renewal.Total)
+		total = total.Add(service.Total.Times(len(service.Periods)))
 	}
 	return total, nil
 }

@@ -86,11 +86,17 @@ var guards = []string{
 // Verify recomputes every invariant from the stored rows, in one snapshot.
 func Verify(ctx context.Context, db *postgres.DB) ([]Check, error) {
 	checks := make([]Check, len(invariants))
-	return checks, db.Snapshot(ctx, func(tx *postgres.Tx) error {
+	waiting := make(chan int, len(invariants))
+	for i := range invariants {
+		waiting <- i
+	}
+	close(waiting)
+	return checks, db.SharedSnapshot(ctx, func(ctx context.Context, tx *postgres.Tx) error {
 		if err := verify.New(tx).AllowLargeSorts(ctx); err != nil {
 			return err
 		}
-		for i, invariant := range invariants {
+		for i := range waiting {
+			invariant := invariants[i]
 			breaches, err := invariant.Breaches(ctx, tx)
 			if err != nil {
 				return fmt.Errorf("check that %s: %w", invariant.Name, err)

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/holdfast/holdfast/internal/catalog"
-	"github.com/holdfast/holdfast/internal/platform/clock"
 	"github.com/holdfast/holdfast/internal/platform/fault"
 	"github.com/holdfast/holdfast/internal/platform/id"
 	"github.com/holdfast/holdfast/internal/platform/money"
@@ -111,25 +110,6 @@ func LockOne(ctx context.Context, tx *postgres.Tx, service id.Service) (Service,
 // time. It passes over those that another transaction has.
 func LockDue(ctx context.Context, tx *postgres.Tx, supplier string, by time.Time, limit int) ([]Service, error) {
 	rows, err := store.New(tx).ServiceLockDue(ctx, store.ServiceLockDueParams{Supplier: supplier, Now: by, RowLimit: limit})
-	return fromRows(rows), err
-}
-
-// Position is a place in the list that Renewing gives. The zero Position is its start.
-type Position struct {
-	Customer id.Customer
-	Service  id.Service
-}
-
-// Renewing returns, by customer and id, up to limit services that renew
-// automatically and are paid through a date at most. An empty customer means all.
-func Renewing(ctx context.Context, q postgres.Querier, customer id.Customer, paidThrough clock.Date, after Position, limit int) ([]Service, error) {
-	if after.Customer < customer {
-		after = Position{Customer: customer}
-	}
-	rows, err := store.New(q).ServiceListRenewing(ctx, store.ServiceListRenewingParams{
-		AfterCustomer: string(after.Customer), AfterService: string(after.Service), LastCustomer: cmp.Or(string(customer), "~"),
-		PaidThrough: paidThrough, RowLimit: limit,
-	})
 	return fromRows(rows), err
 }
 

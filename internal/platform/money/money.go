@@ -93,7 +93,12 @@ func (m Money) Sub(other Money) Money { return New(m.Amount.Sub(other.Amount), m
 func (m Money) Neg() Money { return New(m.Amount.Neg(), m.Currency) }
 
 // Times returns m multiplied by a count.
-func (m Money) Times(n int) Money { return New(m.Amount.Mul(decimal.NewFromInt(int64(n))), m.Currency) }
+func (m Money) Times(n int) Money {
+	if n == 1 { // as most counts are, and decimals allocate
+		return m
+	}
+	return New(m.Amount.Mul(decimal.NewFromInt(int64(n))), m.Currency)
+}
 
 // Share returns m * part / whole, rounded half up, once, to the currency's digits.
 func (m Money) Share(part, whole decimal.Decimal) Money {

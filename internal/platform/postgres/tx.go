@@ -8,9 +8,11 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/holdfast/holdfast/internal/platform/batch"
 	"github.com/holdfast/holdfast/internal/platform/clock"
+	"github.com/holdfast/holdfast/internal/platform/postgres/internal/store"
 )
 
 // Tx is one transaction. A use case opens it and passes it down.
@@ -54,6 +56,22 @@ func (db *DB) Keyed(ctx context.Context, work func(*Tx) error) error {
 // Snapshot runs reads against one consistent view of the database.
 func (db *DB) Snapshot(ctx context.Context, read func(*Tx) error) error {
 	return db.transact(ctx, db.Pool, beginSnapshot, read)
+}
+
+// SharedSnapshot runs read on two connections at once, which see the same view.
+func (db *DB) SharedSnapshot(ctx context.Context, read func(context.Context, *Tx) error) error {
+	return db.Snapshot(ctx, func(first *Tx) error {
+		view, err := store.New(first).SnapshotExport(ctx)
+		if err != nil {
+			return err
+		}
+		group, ctx := errgroup.WithContext(ctx)
+		group.Go(func() error { return read(ctx, first) })
+		group.Go(func() error {
+			return db.transact(ctx, db.Pool, beginSnapshot+"; SET TRANSACTION SNAPSHOT '"+view+"'", func(second *Tx) error { return read(ctx, second) })
+		})
+		return group.Wait()
+	})
 }
 
 func (db *DB) transact(ctx context.Context, pool *pgxpool.Pool, begin string, work func(*Tx) error) error {

@@ -9,19 +9,22 @@ import (
 // A spreadsheet runs a CSV field that starts with one of these. Where it splits
 // on semicolons or tabs instead of commas, a field also starts after those and
 // after a line break, whatever our quoting says.
-const formulaStarts = "=+-@"
+const formulaStarts, fieldEnds = "=+-@", ";\t\r\n"
 
-var (
-	unguarded = regexp.MustCompile(`(^|[;\t\r\n])([ '"]*[=+\-@])`)
-	guarded   = regexp.MustCompile(`(^|[;\t\r\n])'([ '"]*[=+\-@])`)
-)
+var guarded = regexp.MustCompile(`(^|[;\t\r\n])'([ '"]*[=+\-@])`)
 
 // guardFormula puts an apostrophe wherever a formula could start.
 func guardFormula(text string) string {
-	if !strings.ContainsAny(text, formulaStarts) {
-		return text
+	for start := 0; ; {
+		if field := strings.TrimLeft(text[start:], ` '"`); field != "" && strings.IndexByte(formulaStarts, field[0]) >= 0 {
+			text = text[:start] + "'" + text[start:]
+		}
+		length := strings.IndexAny(text[start:], fieldEnds)
+		if length < 0 {
+			return text
+		}
+		start += length + 1
 	}
-	return unguarded.ReplaceAllString(text, "$1'$2")
 }
 
 // unguardFormula undoes guardFormula, and the ="00123" with which other

@@ -45,12 +45,16 @@ type need struct {
 	amount   decimal.Decimal
 }
 
-func (n *need) add(due clock.Date, amount decimal.Decimal) {
-	if n.renewals == 0 || due.Before(n.first) {
-		n.first = due
+func (n need) plus(more need) need {
+	if n.renewals == 0 || more.first.Before(n.first) {
+		n.first = more.first
 	}
-	n.renewals++
-	n.amount = n.amount.Add(amount)
+	return need{n.first, n.renewals + more.renewals, n.amount.Add(more.amount)}
+}
+
+// needOf returns what a service's renewals take, if each takes an amount.
+func needOf(service renewals.Upcoming, each money.Money) need {
+	return need{service.Periods[0].DueOn, len(service.Periods), each.Times(len(service.Periods)).Amount}
 }
 
 // forecastLine is a row of any sort.
@@ -65,6 +69,11 @@ type forecastLine struct {
 }
 
 func (l forecastLine) write(run *Run) error {
+	return l.writeEach(run, renewals.UpcomingPeriod{DueOn: l.first})
+}
+
+// writeEach writes the line once for each period.
+func (l forecastLine) writeEach(run *Run, periods ...renewals.UpcomingPeriod) error {
 	if run.Only != "" && run.Only != l.sort {
 		return nil
 	}
@@ -73,9 +82,19 @@ func (l forecastLine) write(run *Run) error {
 	if shortfall.Valid {
 		shortfall.Decimal = decimal.Max(decimal.Zero, l.amount.Sub(l.available.Decimal))
 	}
-	return run.Row(text(l.sort), text(l.customer), text(l.supplier), text(l.name), tabular.Date(l.first), tabular.Integer(int64(l.renewals)),
+	const dueOn = 4
+	cells := []tabular.Cell{
+		text(l.sort), text(l.customer), text(l.supplier), text(l.name), dueOn: {}, tabular.Integer(int64(l.renewals)),
 		text(l.currency), amountIfKnown(needed, l.currency), amountIfKnown(l.available, l.currency), amountIfKnown(shortfall, l.currency),
-		text(l.service), text(l.note))
+		text(l.service), text(l.note),
+	}
+	for _, period := range periods {
+		cells[dueOn] = tabular.Date(period.DueOn)
+		if err := run.Row(cells...); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func forecastRows(ctx context.Context, run *Run, renewer *renewals.Renewer) error {
@@ -84,26 +103,25 @@ func forecastRows(ctx context.Context, run *Run, renewer *renewals.Renewer) erro
 		return err
 	}
 	count, total, bills := 0, Totals{}, map[id.Customer]need{}
-	for renewal, err := range renewer.Upcoming(ctx, run.Tx, renewals.Horizon{Days: run.Days}) {
+	for service, err := range renewer.Upcoming(ctx, run.Tx, renewals.Horizon{Days: run.Days}) {
 		if err != nil {
 			return err
 		}
 		line := forecastLine{
-			sort: renewalLine, customer: renewal.Customer, supplier: renewal.Supplier, name: renewal.Name, service: renewal.Service,
-			currency: renewal.Currency, unknown: renewal.Unpriced,
+			need: need{renewals: 1, amount: service.Total.Amount},
+			sort: renewalLine, customer: service.Customer, supplier: service.Supplier, name: service.Name, service: service.Service,
+			currency: service.Currency, unknown: service.Unpriced,
 		}
-		line.add(renewal.DueOn, renewal.Total.Amount)
-		count++
-		if renewal.Unpriced {
+		count += len(service.Periods)
+		if service.Unpriced {
 			line.note = "It has no price, so it will not be placed."
 		} else {
-			bill := bills[renewal.Customer]
-			bill.add(renewal.DueOn, renewal.Total.Amount)
-			bills[renewal.Customer] = bill
-			total.Add(renewal.Total)
-			costs.add(renewal)
+			bill := needOf(service, service.Total)
+			bills[service.Customer] = bills[service.Customer].plus(bill)
+			total.Add(money.New(bill.amount, service.Currency))
+			costs.add(service)
 		}
-		if err := line.write(run); err != nil {
+		if err := line.writeEach(run, service.Periods...); err != nil {
 			return err
 		}
 	}

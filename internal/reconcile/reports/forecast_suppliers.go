@@ -49,12 +49,10 @@ func newSupplierNeeds(ctx context.Context, run *Run) (supplierNeeds, error) {
 	})
 }
 
-func (s supplierNeeds) add(renewal renewals.UpcomingRenewal) {
-	cost := s.unitCosts[goods{renewal.Supplier, renewal.SKU}].Times(renewal.Quantity)
-	account := supplierAccount{renewal.Supplier, cost.Currency}
-	sum := s.needs[account]
-	sum.add(renewal.DueOn, cost.Amount)
-	s.needs[account] = sum
+func (s supplierNeeds) add(service renewals.Upcoming) {
+	cost := s.unitCosts[goods{service.Supplier, service.SKU}].Times(service.Quantity)
+	account := supplierAccount{service.Supplier, cost.Currency}
+	s.needs[account] = s.needs[account].plus(needOf(service, cost))
 }
 
 func (s supplierNeeds) write(ctx context.Context, run *Run) error {

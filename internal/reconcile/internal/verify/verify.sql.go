@@ -288,8 +288,11 @@ func (q *Queries) PeriodsPaidTwice(ctx context.Context) ([]PeriodsPaidTwiceRow, 
 }
 
 const postingsIntoClosedPeriods = `-- name: PostingsIntoClosedPeriods :many
-SELECT DISTINCT ('txn_' || t.id)::text AS subject, format('it is dated %s, in a period that had been closed', t.posted_at)::text AS problem
-FROM closings c JOIN ledger_transactions t ON t.id > c.last_transaction AND t.posted_at < c.closed_through ORDER BY 2, 1 LIMIT 100
+SELECT ('txn_' || t.id)::text AS subject, format('it is dated %s, in a period that had been closed', t.posted_at)::text AS problem
+FROM (SELECT closed_through, closed_at, actor, last_transaction, lag(closed_through, 1, '-infinity') OVER (ORDER BY closed_through) AS opened FROM closings) c,
+     LATERAL (SELECT id, posted_at FROM ledger_transactions
+              WHERE posted_at >= c.opened AND posted_at < c.closed_through AND id > c.last_transaction OFFSET 0) t
+ORDER BY 2, 1 LIMIT 100
 `
 
 type PostingsIntoClosedPeriodsRow struct {
@@ -297,6 +300,7 @@ type PostingsIntoClosedPeriodsRow struct {
 	Problem string
 }
 
+// Each period is read once, however many closings follow it.
 func (q *Queries) PostingsIntoClosedPeriods(ctx context.Context) ([]PostingsIntoClosedPeriodsRow, error) {
 	rows, err := q.db.Query(ctx, postingsIntoClosedPeriods)
 	if err != nil {
@@ -383,7 +387,8 @@ func (q *Queries) StrayKeys(ctx context.Context) ([]StrayKeysRow, error) {
 const unbalancedTransactions = `-- name: UnbalancedTransactions :many
 
 SELECT ('txn_' || transaction_id)::text AS subject, format('its %s entries sum to %s', currency, sum(amount))::text AS problem
-FROM ledger_entries GROUP BY transaction_id, currency HAVING sum(amount) <> 0 ORDER BY 2, 1 LIMIT 100
+FROM (SELECT transaction_id, currency, amount FROM ledger_entries ORDER BY transaction_id, currency) e
+GROUP BY transaction_id, currency HAVING sum(amount) <> 0 ORDER BY 2, 1 LIMIT 100
 `
 
 type UnbalancedTransactionsRow struct {
@@ -393,6 +398,7 @@ type UnbalancedTransactionsRow struct {
 
 // Each query returns the rows that break one invariant. They are sorted by the
 // problem, or the planner would expect to stop early and go row by row.
+// Taken in the index's order, the groups need no table that outgrows memory.
 func (q *Queries) UnbalancedTransactions(ctx context.Context) ([]UnbalancedTransactionsRow, error) {
 	rows, err := q.db.Query(ctx, unbalancedTransactions)
 	if err != nil {
@@ -414,12 +420,14 @@ func (q *Queries) UnbalancedTransactions(ctx context.Context) ([]UnbalancedTrans
 }
 
 const unboughtServices = `-- name: UnboughtServices :many
+WITH acquired AS MATERIALIZED ( -- or each parallel worker would count them all
+    SELECT service_id, count(*) AS orders FROM orders
+    WHERE action IN ('purchase', 'transfer') AND (state = 'fulfilled' OR late IN ('charged', 'written_off'))
+    GROUP BY service_id)
 SELECT s.id::text AS subject,
        format('%s was acquired by %s orders and %s', s.name, coalesce(a.orders, 0), CASE WHEN i.made IS NULL THEN 'no import' ELSE 'an import' END)::text AS problem
 FROM services s
-LEFT JOIN (SELECT service_id, count(*) AS orders FROM orders
-           WHERE action IN ('purchase', 'transfer') AND (state = 'fulfilled' OR late IN ('charged', 'written_off'))
-           GROUP BY service_id) a ON a.service_id = s.id
+LEFT JOIN acquired a ON a.service_id = s.id
 LEFT JOIN imported_rows i ON i.sort = 'services' AND i.made = s.id
 WHERE coalesce(a.orders, 0) <> CASE WHEN i.made IS NULL THEN 1 ELSE 0 END ORDER BY 2, 1 LIMIT 100
 `

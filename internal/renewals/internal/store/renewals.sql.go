@@ -11,6 +11,7 @@ import (
 
 	"github.com/holdfast/holdfast/internal/platform/clock"
 	"github.com/holdfast/holdfast/internal/platform/id"
+	"github.com/holdfast/holdfast/internal/platform/money"
 	"github.com/shopspring/decimal"
 )
 
@@ -105,6 +106,79 @@ func (q *Queries) OldestUnrenewedGet(ctx context.Context, kind string) (clock.Da
 	var column_1 clock.Date
 	err := row.Scan(&column_1)
 	return column_1, err
+}
+
+const renewingList = `-- name: RenewingList :many
+SELECT s.id, s.customer_id, s.name, s.sku, coalesce(nullif(s.scheduled_quantity, 0), s.quantity)::int AS quantity, s.currency,
+       coalesce(s.price, 0)::text AS price, c.tax_rate::text AS tax_rate,
+       s.billing_day, coalesce(o.period_end, s.paid_through)::date AS paid_through, s.expires_at
+FROM services s
+JOIN customers c ON c.id = s.customer_id AND c.id >= $1::text
+LEFT JOIN orders o ON o.name = s.name AND o.kind = s.kind AND o.finished_at IS NULL AND o.action = 'renew'
+WHERE (s.customer_id, s.id) > ($1::text, $2::text) AND s.customer_id <= $3::text
+  AND s.auto_renew AND s.state <> 'ended' AND s.billing_hold = '' AND s.paid_through <= $4
+ORDER BY s.customer_id, s.id LIMIT $5::int
+`
+
+type RenewingListParams struct {
+	AfterCustomer string
+	AfterService  string
+	LastCustomer  string
+	PaidThrough   clock.Date
+	RowLimit      int
+}
+
+type RenewingListRow struct {
+	ID          id.Service
+	CustomerID  id.Customer
+	Name        string
+	Sku         string
+	Quantity    int
+	Currency    money.Currency
+	Price       string
+	TaxRate     string
+	BillingDay  int
+	PaidThrough clock.Date
+	ExpiresAt   *time.Time
+}
+
+// A renewal whose money is held already counts as paid.
+func (q *Queries) RenewingList(ctx context.Context, arg RenewingListParams) ([]RenewingListRow, error) {
+	rows, err := q.db.Query(ctx, renewingList,
+		arg.AfterCustomer,
+		arg.AfterService,
+		arg.LastCustomer,
+		arg.PaidThrough,
+		arg.RowLimit,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []RenewingListRow
+	for rows.Next() {
+		var i RenewingListRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.CustomerID,
+			&i.Name,
+			&i.Sku,
+			&i.Quantity,
+			&i.Currency,
+			&i.Price,
+			&i.TaxRate,
+			&i.BillingDay,
+			&i.PaidThrough,
+			&i.ExpiresAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const unblockedLock = `-- name: UnblockedLock :many

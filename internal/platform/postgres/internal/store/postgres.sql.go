@@ -81,3 +81,14 @@ func (q *Queries) InstallationStamp(ctx context.Context, arg InstallationStampPa
 	_, err := q.db.Exec(ctx, installationStamp, arg.Sandbox, arg.TimeZone)
 	return err
 }
+
+const snapshotExport = `-- name: SnapshotExport :one
+SELECT pg_export_snapshot()::text
+`
+
+func (q *Queries) SnapshotExport(ctx context.Context) (string, error) {
+	row := q.db.QueryRow(ctx, snapshotExport)
+	var column_1 string
+	err := row.Scan(&column_1)
+	return column_1, err
+}

@@ -133,11 +133,13 @@ func (p pricing) draft(order NewOrder, now time.Time) (Draft, error) {
 	case now.After(quote.ExpiresAt):
 		err = fault.Refused("quote_expired", "the quote expired at %s; ask for a new one", quote.ExpiresAt.Format(time.RFC3339))
 	}
+	// A repeat that can no longer be priced must still find its adopted order.
+	asked := Draft{Customer: customer.ID, Product: product, Name: line.Name, IdempotencyKey: order.IdempotencyKey}
 	switch {
 	case err != nil:
-		return Draft{}, err
+		return asked, err
 	case !product.OnSale:
-		return Draft{}, fault.Refused(upstream.CodeNotAvailable, "%s is not on sale", product.SKU)
+		return asked, fault.Refused(upstream.CodeNotAvailable, "%s is not on sale", product.SKU)
 	}
 	return Draft{
 		Action: line.Action, Customer: customer.ID, Product: product, Name: line.Name,

@@ -126,7 +126,7 @@ func foundIn(f discrepancies.Discrepancy, zone *time.Location) orders.Found {
 }
 
 func (r *Recoverer) adoptOrder(ctx context.Context, tx *postgres.Tx, by access.Decision, f discrepancies.Discrepancy, action catalog.Action, adoption Adoption) error {
-	found, name := foundIn(f, tx.Zone), f.Evidence["name"]
+	found := foundIn(f, tx.Zone)
 	adoption.Quantity = cmp.Or(adoption.Quantity, found.Resource.Quantity)
 	draftOf := r.draftChange
 	if action.Acquires() {
@@ -143,14 +143,24 @@ func (r *Recoverer) adoptOrder(ctx context.Context, tx *postgres.Tx, by access.D
 	if _, err := r.Orders.Adopt(ctx, tx, by, draft, found); err != nil {
 		return err
 	}
+	return clearAlike(ctx, tx, f, action)
+}
 
-	// The inventory may have shown the same thing. If it still differs, the next check says so.
-	var same []discrepancies.Topic
+// clearAlike closes the findings of other kinds that may show the order just adopted.
+// If the inventory still differs, the next check says so.
+func clearAlike(ctx context.Context, tx *postgres.Tx, f discrepancies.Discrepancy, action catalog.Action) error {
+	kinds := []discrepancies.Kind{LostCharge} // it shows no expiry, so nothing else would stop a second debit
 	for kind, shown := range inventoryActions {
-		if kind == f.Kind || shown != action && (!shown.Acquires() || !action.Acquires()) {
+		if shown == action || shown.Acquires() && action.Acquires() {
+			kinds = append(kinds, kind)
+		}
+	}
+	var same []discrepancies.Topic
+	for _, kind := range kinds {
+		if kind == f.Kind {
 			continue
 		}
-		subjects, err := store.New(tx).FindingsOnName(ctx, store.FindingsOnNameParams{Kind: string(kind), Upstream: f.Upstream, Name: name})
+		subjects, err := store.New(tx).FindingsOnName(ctx, store.FindingsOnNameParams{Kind: string(kind), Upstream: f.Upstream, Name: f.Evidence["name"]})
 		if err != nil {
 			return err
 		}

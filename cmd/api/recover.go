@@ -149,7 +149,7 @@ func (c finishRecoveryCommand) Run(ctx context.Context, g *Globals) error {
 		return err
 	})
 	if err == nil {
-		fmt.Println("Recovered. Have each storefront send its requests since the backup again.")
+		fmt.Println("Recovered. Have each storefront send again those of its requests since the backup that still stand; see docs/recovery.md.")
 	}
 	return err
 }

@@ -51,7 +51,8 @@ var (
 	begunEvent = events.Define[Recovery]("recovery.begun",
 		"The database was restored from a backup. What was reported after backup_at may be lost, and nothing is sold until recovery.finished.")
 	finishedEvent = events.Define[Recovery]("recovery.finished",
-		"Selling has resumed after a restore. Send every request made since backup_at again, in order, with its key.")
+		"Selling has resumed after a restore. Of the requests made since backup_at, send again, in order and with their keys, only those that still stand. "+
+			"Leave out what was refused, failed, was cancelled or has been released since, and top-ups that were paid: a repeat would be carried out afresh.")
 )
 
 // Get returns the recovery under way, or refuses with not_recovering.

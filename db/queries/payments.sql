@@ -57,6 +57,14 @@ UNION SELECT a.gateway FROM auto_top_ups a WHERE a.gateway <> ALL(@configured::t
 INSERT INTO top_up_refunds (id, top_up_id, amount, gateway_key, created_at, asked_at)
 VALUES (@id, @top_up_id, @amount, @gateway_key, @created_at, @asked_at) RETURNING *;
 
+-- A refund that was made after the backup has no key, and no hold.
+-- name: RefundInsertLost :one
+INSERT INTO top_up_refunds (id, top_up_id, amount, gateway_key, created_at, asked_at, state, handle)
+VALUES (@id, @top_up_id, @amount, '', @created_at, @asked_at, 'succeeded', @handle) RETURNING *;
+
+-- name: RecoveryFirstOpened :one
+SELECT opened_at FROM recoveries WHERE finished_at > @finished_after::timestamptz ORDER BY opened_at LIMIT 1;
+
 -- name: RefundList :many
 SELECT * FROM top_up_refunds WHERE top_up_id = ANY(@top_up_ids::text[]) ORDER BY id;
 

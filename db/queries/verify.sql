@@ -86,7 +86,14 @@ UNION ALL
  FROM top_up_refunds r
  JOIN top_ups u ON u.id = r.top_up_id
  LEFT JOIN holds h ON h.reference = r.id AND h.customer_id = u.customer_id
- WHERE h.amount IS DISTINCT FROM r.amount OR (h.state = 'open') <> (r.state = 'pending'))
+ WHERE r.gateway_key <> '' AND (h.amount IS DISTINCT FROM r.amount OR (h.state = 'open') <> (r.state = 'pending')))
+UNION ALL
+-- One that was lost in a restore has no key, and a payout in place of a hold.
+(SELECT r.id, format('it is %s for %s, but its payout is %s', r.state, r.amount, coalesce((-t.amount)::text, 'missing'))
+ FROM top_up_refunds r
+ JOIN top_ups u ON u.id = r.top_up_id
+ LEFT JOIN ledger_transactions t ON t.kind = 'payout' AND t.reference = u.gateway || ':' || r.handle AND t.against = u.gateway || ':' || u.payment
+ WHERE r.gateway_key = '' AND (-t.amount IS DISTINCT FROM r.amount OR r.state = 'pending'))
 ORDER BY 2, 1 LIMIT 100;
 
 -- name: OverdrawnOriginals :many

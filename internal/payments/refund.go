@@ -29,6 +29,8 @@ const (
 	RefundFailed    RefundState = "failed"
 )
 
+const noReason = "the gateway gave no reason"
+
 // TopUpRefund is unspent money on its way back to where it came from.
 type TopUpRefund struct {
 	ID        RefundID       `json:"id"`
@@ -56,7 +58,8 @@ func refundView(topUp store.TopUp, row store.TopUpRefund) TopUpRefund {
 
 // Refund holds unspent money and queues its return to a top-up's source. A nil
 // amount is all that is left of the top-up. It is refused with not_paid,
-// refund_pending, exceeds_credit, wallet_frozen or insufficient_funds.
+// refund_pending, exceeds_credit, wallet_frozen or insufficient_funds. After a
+// recovery, a request for a refund that was lost gets that one, and nothing is sent.
 func (e *Engine) Refund(ctx context.Context, tx *postgres.Tx, by access.Decision, topUp TopUpID, amount *string) (made TopUpRefund, err error) {
 	if err := by.RequireReason(); err != nil {
 		return made, err
@@ -67,6 +70,9 @@ func (e *Engine) Refund(ctx context.Context, tx *postgres.Tx, by access.Decision
 	err = e.change(ctx, tx, topUp, func(c *change) error {
 		if !c.in(Paid) {
 			return fault.Refused("not_paid", "this top-up is %s", c.State)
+		}
+		if made, err = c.claimLostRefund(ctx, amount); err != nil || made.ID != "" {
+			return err
 		}
 		if pending := c.pendingRefund(); pending != nil {
 			return fault.Refused("refund_pending", "refund %s of this top-up must end first", pending.ID)
@@ -136,7 +142,7 @@ func (c *change) followRefunds(ctx context.Context, all facts) error {
 		for _, fact := range all.where(func(f store.PaymentFact) bool { return isOf(*refund, f) }) {
 			refund.Handle = cmp.Or(refund.Handle, fact.GatewayID)
 			if failures := all.named(RefundFailure, fact.GatewayID); len(failures) > 0 {
-				state, failure = RefundFailed, cmp.Or(failures[0].Note, "the gateway gave no reason")
+				state, failure = RefundFailed, cmp.Or(failures[0].Note, noReason)
 			} else if Kind(fact.Kind) == Refunded && fact.Posted.Valid {
 				state, failure = RefundSucceeded, ""
 			}

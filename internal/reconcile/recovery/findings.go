@@ -73,8 +73,16 @@ func paymentFinding(gateway string, moved payments.Movement) discrepancies.Findi
 		NextStep: "Have its top-up read again, or else enter it by hand under the reference " + reference + ". The next check clears this.",
 		Evidence: map[string]string{"kind": string(moved.Kind), "gateway_id": text(moved.ID), "payment_id": text(moved.Payment), "reference": reference},
 	}
-	if moved.Kind == payments.Payment {
+	switch {
+	case moved.Kind == payments.Payment:
 		f.NextStep = "Look up its customer at the gateway, and credit it with `api recover adopt`."
+	case moved.Gross.IsNegative() && moved.Payment != "": // without against, it could be refunded again
+		entry := "reversal"
+		if moved.Kind == payments.Refunded {
+			entry = "payout"
+		}
+		f.NextStep = fmt.Sprintf("Have its top-up read again, or else enter a %s with reference=%s and against=%s. The next check clears this.",
+			entry, reference, payments.LedgerReference(gateway, text(moved.Payment)))
 	}
 	return f
 }

@@ -215,6 +215,17 @@ func (q *Queries) PaymentLock(ctx context.Context, reference string) error {
 	return err
 }
 
+const recoveryFirstOpened = `-- name: RecoveryFirstOpened :one
+SELECT opened_at FROM recoveries WHERE finished_at > $1::timestamptz ORDER BY opened_at LIMIT 1
+`
+
+func (q *Queries) RecoveryFirstOpened(ctx context.Context, finishedAfter time.Time) (time.Time, error) {
+	row := q.db.QueryRow(ctx, recoveryFirstOpened, finishedAfter)
+	var opened_at time.Time
+	err := row.Scan(&opened_at)
+	return opened_at, err
+}
+
 const refundInsert = `-- name: RefundInsert :one
 INSERT INTO top_up_refunds (id, top_up_id, amount, gateway_key, created_at, asked_at)
 VALUES ($1, $2, $3, $4, $5, $6) RETURNING id, top_up_id, amount, gateway_key, created_at, asked_at, state, failure, handle, sends
@@ -237,6 +248,46 @@ func (q *Queries) RefundInsert(ctx context.Context, arg RefundInsertParams) (Top
 		arg.GatewayKey,
 		arg.CreatedAt,
 		arg.AskedAt,
+	)
+	var i TopUpRefund
+	err := row.Scan(
+		&i.ID,
+		&i.TopUpID,
+		&i.Amount,
+		&i.GatewayKey,
+		&i.CreatedAt,
+		&i.AskedAt,
+		&i.State,
+		&i.Failure,
+		&i.Handle,
+		&i.Sends,
+	)
+	return i, err
+}
+
+const refundInsertLost = `-- name: RefundInsertLost :one
+INSERT INTO top_up_refunds (id, top_up_id, amount, gateway_key, created_at, asked_at, state, handle)
+VALUES ($1, $2, $3, '', $4, $5, 'succeeded', $6) RETURNING id, top_up_id, amount, gateway_key, created_at, asked_at, state, failure, handle, sends
+`
+
+type RefundInsertLostParams struct {
+	ID        string
+	TopUpID   string
+	Amount    decimal.Decimal
+	CreatedAt time.Time
+	AskedAt   time.Time
+	Handle    string
+}
+
+// A refund that was made after the backup has no key, and no hold.
+func (q *Queries) RefundInsertLost(ctx context.Context, arg RefundInsertLostParams) (TopUpRefund, error) {
+	row := q.db.QueryRow(ctx, refundInsertLost,
+		arg.ID,
+		arg.TopUpID,
+		arg.Amount,
+		arg.CreatedAt,
+		arg.AskedAt,
+		arg.Handle,
 	)
 	var i TopUpRefund
 	err := row.Scan(

@@ -5,6 +5,15 @@ VALUES (@id, @customer_id, @gateway, @amount, @currency, @automatic, @save_metho
         @created_at, @asked_at, @asked_at, @asked_at)
 RETURNING *;
 
+-- A top-up that was made after the backup has no key, and is only read. One that is paid
+-- goes in as paid, so that it does not count as a second open automatic one.
+-- name: TopUpInsertLost :execrows
+INSERT INTO top_ups (id, customer_id, gateway, amount, currency, automatic, save_method, method, return_url, gateway_key,
+                     created_at, asked_at, waiting_since, next_call, state, payment, finished_at)
+VALUES (@id, @customer_id, @gateway, @amount, @currency, @automatic, false, '', '', '',
+        @created_at, @asked_at, @asked_at, 'read', @state, @payment, @finished_at)
+ON CONFLICT (customer_id) WHERE automatic AND finished_at IS NULL DO NOTHING;
+
 -- name: TopUpGet :one
 SELECT * FROM top_ups WHERE id = @id;
 

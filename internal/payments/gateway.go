@@ -74,6 +74,23 @@ type Settler interface {
 	Movements(ctx context.Context, from, to time.Time) iter.Seq2[Movement, error]
 }
 
+// Lister is a Gateway that lists the payments begun for top-ups since a moment, including
+// those that have moved no money yet. Its Read takes a payment's id as a Handle. A
+// listing that breaks off ends with an error.
+type Lister interface {
+	PaymentsSince(context.Context, time.Time) iter.Seq2[Begun, error]
+}
+
+// Begun is a payment as a Lister shows it.
+type Begun struct {
+	ID        string
+	TopUp     TopUpID // if the gateway says
+	Stage     Stage   // StageProcessing, StageComplete, or empty if no money is on its way
+	Amount    money.Money
+	Automatic bool
+	At        time.Time
+}
+
 // Request is one top-up. All but Handle is fixed before the first call.
 type Request struct {
 	Reference  TopUpID

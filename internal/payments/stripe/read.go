@@ -3,6 +3,7 @@ package stripe
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	sdk "github.com/stripe/stripe-go/v85"
 
@@ -13,7 +14,7 @@ const pageSize = int64(100)
 
 func (g *gateway) Read(ctx context.Context, request payments.Request) payments.Report {
 	intentID := request.Handle
-	if request.Method == "" {
+	if request.Method == "" && !strings.HasPrefix(request.Handle, "pi_") { // an adopted top-up has its intent, and no page
 		session, err := g.client.V1CheckoutSessions.Retrieve(ctx, request.Handle, nil)
 		switch {
 		case err != nil:

@@ -42,6 +42,7 @@ type gateway struct {
 var (
 	_ payments.Confirmer = (*gateway)(nil)
 	_ payments.Historian = (*gateway)(nil)
+	_ payments.Lister    = (*gateway)(nil)
 	_ payments.Settler   = (*gateway)(nil)
 	_ upstream.Prober    = (*gateway)(nil)
 )

@@ -119,8 +119,11 @@ func TestStripeMockAcceptsEveryRequest(t *testing.T) {
 	for _, err := range gateway.(payments.Settler).Movements(ctx, time.Now().Add(-time.Hour), time.Now().Add(time.Hour)) {
 		require.NoError(t, err)
 	}
+	for _, err := range gateway.(payments.Lister).PaymentsSince(ctx, time.Now().Add(-time.Hour)) {
+		require.NoError(t, err)
+	}
 	require.NoError(t, gateway.(upstream.Prober).Probe(ctx))
-	require.Len(t, maps.Collect(accepted.Range), 12, "sorts of request")
+	require.Len(t, maps.Collect(accepted.Range), 13, "sorts of request")
 
 	status, _ := ask(http.MethodPost, "/v1/refunds", "misspelt=1", http.Header{"Authorization": {"Bearer " + fake.TestKey}, "Content-Type": {"application/x-www-form-urlencoded"}})
 	require.Equal(t, http.StatusBadRequest, status, "the mock must be able to refuse")

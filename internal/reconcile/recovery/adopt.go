@@ -57,7 +57,7 @@ func (r *Recoverer) Adopt(ctx context.Context, tx *postgres.Tx, by access.Decisi
 	case f.State != discrepancies.Open:
 		err = fault.Refused("already_closed", "this finding is already %s", f.State)
 	case f.Kind == LostPayment && f.Evidence["kind"] == string(payments.Payment):
-		err = credit(ctx, tx, f, adoption.Customer)
+		err = r.adoptPayment(ctx, tx, f, adoption.Customer)
 	case action != "":
 		err = r.adoptOrder(ctx, tx, by, f, action, adoption)
 	default:
@@ -75,8 +75,7 @@ func (r *Recoverer) Adopt(ctx context.Context, tx *postgres.Tx, by access.Decisi
 	return discrepancies.Get(ctx, tx, findingID)
 }
 
-// credit uses the payment's own reference, so no notice of it can credit it again.
-func credit(ctx context.Context, tx *postgres.Tx, f discrepancies.Discrepancy, customer id.Customer) error {
+func (r *Recoverer) adoptPayment(ctx context.Context, tx *postgres.Tx, f discrepancies.Discrepancy, customer id.Customer) error {
 	if customer == "" {
 		return fault.Invalid("customer_id", "is needed, to say whose payment this is")
 	}
@@ -87,20 +86,12 @@ func credit(ctx context.Context, tx *postgres.Tx, f discrepancies.Discrepancy, c
 	if err := purse.CheckCurrency(string(f.Currency)); err != nil {
 		return err
 	}
-	book, err := wallet.Lock(ctx, tx, customer)
-	if err != nil {
-		return err
+	found := payments.Begun{
+		ID: f.Evidence["gateway_id"], TopUp: payments.TopUpID(f.Evidence["top_up_id"]), Amount: f.AtRisk,
+		Stage: cmp.Or(payments.Stage(f.Evidence["stage"]), payments.StageComplete), Automatic: f.Evidence["automatic"] == "true",
 	}
-	reference := f.Evidence["reference"]
-	earlier, err := wallet.ByReference(ctx, tx, wallet.Credit, reference)
-	if err != nil {
-		return err
-	}
-	if first, credited := earlier[reference]; credited {
-		return fault.Refused("reference_conflict", "this payment has been credited to %s since; the next check clears it", first.Customer)
-	}
-	book.Post(wallet.Posting{Customer: customer, Kind: wallet.Credit, Reference: reference, Description: "Top-up", Amount: f.AtRisk})
-	return book.Save(ctx)
+	found.At, _ = time.Parse(time.RFC3339, f.Evidence["began_at"])
+	return r.Payments.Adopt(ctx, tx, f.Upstream, customer, found)
 }
 
 var orderID = regexp.MustCompile(`^ord_[0-9a-z]{26}$`)

@@ -46,7 +46,7 @@ func (r *Recoverer) Check(ctx context.Context) (Recovery, error) {
 			return current, fmt.Errorf("check %s: %w", name, err)
 		}
 	}
-	for name, link := range r.Gateways {
+	for name, link := range r.Payments.Gateways {
 		if err := c.report(ctx, name, "payments", c.payments(ctx, name, link.Adapter)); err != nil {
 			return current, fmt.Errorf("check %s: %w", name, err)
 		}
@@ -147,17 +147,43 @@ func (c *check) payments(ctx context.Context, name string, adapter payments.Gate
 	if !lists {
 		return errors.New("this gateway has no listing")
 	}
+	// First, because of two findings of one payment the first stands, and these say more.
+	if lister, lists := adapter.(payments.Lister); lists {
+		if err := each(lister.PaymentsSince(ctx, c.from), func(begun payments.Begun) error { return c.begun(ctx, name, begun) }); err != nil {
+			return err
+		}
+	}
 	return each(settler.Movements(ctx, c.from, c.to), func(moved payments.Movement) error {
 		if moved.Kind == payments.Fee {
 			return nil
 		}
-		known, err := store.New(c.DB).MovementKnown(ctx, store.MovementKnownParams{
-			Gateway: name, GatewayID: text(moved.ID), Kind: string(moved.Kind),
-			Reference: payments.LedgerReference(name, text(moved.ID)), Incoming: moved.Gross.IsPositive(),
-		})
+		known, err := c.known(ctx, name, moved)
 		if err != nil {
 			return err
 		}
 		return c.record(ctx, paymentFinding(name, moved), known)
+	})
+}
+
+// begun leaves a debit that is under way to its top-up, if that can be read.
+func (c *check) begun(ctx context.Context, name string, begun payments.Begun) (err error) {
+	explained := true
+	switch begun.Stage {
+	case payments.StageComplete:
+		explained, err = c.known(ctx, name, movementOf(begun))
+	case payments.StageProcessing:
+		explained, err = store.New(c.DB).TopUpReadable(ctx, text(begun.TopUp))
+	default:
+	}
+	if err != nil {
+		return err
+	}
+	return c.record(ctx, begunFinding(name, begun), explained)
+}
+
+func (c *check) known(ctx context.Context, name string, moved payments.Movement) (bool, error) {
+	return store.New(c.DB).MovementKnown(ctx, store.MovementKnownParams{
+		Gateway: name, GatewayID: text(moved.ID), Kind: string(moved.Kind),
+		Reference: payments.LedgerReference(name, text(moved.ID)), Incoming: moved.Gross.IsPositive(),
 	})
 }

@@ -87,6 +87,22 @@ func paymentFinding(gateway string, moved payments.Movement) discrepancies.Findi
 	return f
 }
 
+func movementOf(begun payments.Begun) payments.Movement {
+	return payments.Movement{Kind: payments.Payment, ID: begun.ID, Payment: begun.ID, Gross: begun.Amount}
+}
+
+// begunFinding has the topic of the payment's movement, which it may come before.
+func begunFinding(gateway string, begun payments.Begun) discrepancies.Finding {
+	f := paymentFinding(gateway, movementOf(begun))
+	f.Evidence["top_up_id"], f.Evidence["stage"] = text(begun.TopUp), string(begun.Stage)
+	f.Evidence["automatic"], f.Evidence["began_at"] = strconv.FormatBool(begun.Automatic), begun.At.Format(time.RFC3339)
+	if begun.Stage == payments.StageProcessing {
+		f.Summary = fmt.Sprintf("%s is collecting a payment of %s that no top-up follows.", gateway, begun.Amount)
+		f.NextStep = "Look up its customer at the gateway, and adopt it with `api recover adopt`. It is credited when it arrives. If it is only resolved, the customer may be debited again."
+	}
+	return f
+}
+
 // unlistedFinding is raised anew in each recovery, whatever was resolved in an earlier one.
 func (c *check) unlistedFinding(name, listing string, cause error) discrepancies.Finding {
 	return discrepancies.Finding{

@@ -34,7 +34,7 @@ type Recoverer struct {
 	Orders    *orders.Engine
 	Renewals  *renewals.Renewer
 	Inventory *inventory.Comparer
-	Gateways  payments.Gateways
+	Payments  *payments.Engine
 }
 
 // Recovery is how one stands. Its times are wall time.
@@ -52,7 +52,7 @@ var (
 		"The database was restored from a backup. What was reported after backup_at may be lost, and nothing is sold until recovery.finished.")
 	finishedEvent = events.Define[Recovery]("recovery.finished",
 		"Selling has resumed after a restore. Of the requests made since backup_at, send again, in order and with their keys, only those that still stand. "+
-			"Leave out what was refused, failed, was cancelled or has been released since, and top-ups that were paid: a repeat would be carried out afresh.")
+			"Leave out what was refused, failed, was cancelled or has been released since, and requests for a top-up: a repeat would be carried out afresh.")
 )
 
 // Get returns the recovery under way, or refuses with not_recovering.
@@ -117,7 +117,7 @@ func (r *Recoverer) longestDoubt() (longest time.Duration) {
 			}
 		}
 	}
-	for _, link := range r.Gateways {
+	for _, link := range r.Payments.Gateways {
 		longest = max(longest, link.Settings.Timeout)
 	}
 	return longest

@@ -22,7 +22,7 @@ func TestARenewalFoundAsAChargeAndInTheInventoryIsDebitedOnce(t *testing.T) {
 			old := apptest.New(t, careless)
 			customer := old.Customer("100.00")
 			domain := old.Buy(customer, "com", "kept.com")
-			old.Pass(20 * window) // so that the purchase explains no later charge
+			old.Pass(20 * window)        // so that the purchase explains no later charge
 			old.Credit(customer, "1.00") // the backup is dated by its last use
 			backup := old.Backup()
 			old.Post("/v1/services/"+domain+"/renewals", body{"paid_through": "2028-01-04"}).Accepted()

@@ -691,6 +691,50 @@ func (q *Queries) TopUpInsert(ctx context.Context, arg TopUpInsertParams) (TopUp
 	return i, err
 }
 
+const topUpInsertLost = `-- name: TopUpInsertLost :execrows
+INSERT INTO top_ups (id, customer_id, gateway, amount, currency, automatic, save_method, method, return_url, gateway_key,
+                     created_at, asked_at, waiting_since, next_call, state, payment, finished_at)
+VALUES ($1, $2, $3, $4, $5, $6, false, '', '', '',
+        $7, $8, $8, 'read', $9, $10, $11)
+ON CONFLICT (customer_id) WHERE automatic AND finished_at IS NULL DO NOTHING
+`
+
+type TopUpInsertLostParams struct {
+	ID         string
+	CustomerID id.Customer
+	Gateway    string
+	Amount     decimal.Decimal
+	Currency   money.Currency
+	Automatic  bool
+	CreatedAt  time.Time
+	AskedAt    time.Time
+	State      string
+	Payment    string
+	FinishedAt *time.Time
+}
+
+// A top-up that was made after the backup has no key, and is only read. One that is paid
+// goes in as paid, so that it does not count as a second open automatic one.
+func (q *Queries) TopUpInsertLost(ctx context.Context, arg TopUpInsertLostParams) (int64, error) {
+	result, err := q.db.Exec(ctx, topUpInsertLost,
+		arg.ID,
+		arg.CustomerID,
+		arg.Gateway,
+		arg.Amount,
+		arg.Currency,
+		arg.Automatic,
+		arg.CreatedAt,
+		arg.AskedAt,
+		arg.State,
+		arg.Payment,
+		arg.FinishedAt,
+	)
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected(), nil
+}
+
 const topUpList = `-- name: TopUpList :many
 SELECT id, customer_id, gateway, amount, currency, automatic, save_method, method, return_url, gateway_key, created_at, state, failure_code, failure_message, handle, page_url, payment, finished_at, asked_at, next_call, sends, attempt, prompts, prompts_read, waiting_since, claimed_until, due_at FROM top_ups
 WHERE id < $1::text AND ($2::text = '' OR customer_id = $2::text)

@@ -51,6 +51,27 @@ func (a *Account) Decline(code string) {
 	a.decline = code
 }
 
+// DebitSlowly has every charge of a saved method stay processing until EndDebits.
+func (a *Account) DebitSlowly() {
+	a.Lock()
+	defer a.Unlock()
+	a.slow = true
+}
+
+// EndDebits has every payment that is processing succeed or fail.
+func (a *Account) EndDebits(succeed bool) {
+	a.Lock()
+	defer a.Unlock()
+	for _, intent := range a.all("payment_intent", "status", "processing") {
+		if succeed {
+			a.collect(intent, intent["amount"].(int64))
+			continue
+		}
+		intent["status"] = "requires_payment_method"
+		a.announce(intent, "payment_intent.payment_failed")
+	}
+}
+
 // RefundInDashboard refunds an amount with no metadata.
 func (a *Account) RefundInDashboard(reference string, cents int64) {
 	a.Lock()

@@ -38,6 +38,7 @@ type Account struct {
 
 	objects []object // oldest first
 	decline string
+	slow    bool // saved methods are bank debits
 }
 
 // New returns an empty Account.

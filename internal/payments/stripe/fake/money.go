@@ -36,6 +36,7 @@ func (a *Account) createIntent(r *http.Request) reply {
 	}
 	return ok(a.add("payment_intent", "pi", object{
 		"status": "requires_confirmation", "amount": number(r, "amount"), "currency": r.FormValue("currency"), "metadata": metadata(r, "metadata"),
+		"customer": r.FormValue("customer"),
 	}))
 }
 
@@ -50,6 +51,9 @@ func (a *Account) confirm(r *http.Request) reply {
 		intent["status"], intent["last_payment_error"] = "requires_payment_method", object{"type": "card_error", "code": "card_declined", "decline_code": a.decline}
 		a.announce(intent, "payment_intent.payment_failed")
 		return problem(http.StatusPaymentRequired, "card_error", "card_declined")
+	case a.slow:
+		intent["status"] = "processing"
+		return ok(intent)
 	}
 	a.collect(intent, intent["amount"].(int64))
 	return ok(intent)

@@ -244,3 +244,14 @@ func (q *Queries) SequencesSkip(ctx context.Context, floor int64) error {
 	_, err := q.db.Exec(ctx, sequencesSkip, floor)
 	return err
 }
+
+const topUpReadable = `-- name: TopUpReadable :one
+SELECT EXISTS (SELECT FROM top_ups WHERE id = $1::text AND handle <> '')
+`
+
+func (q *Queries) TopUpReadable(ctx context.Context, argID string) (bool, error) {
+	row := q.db.QueryRow(ctx, topUpReadable, argID)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}

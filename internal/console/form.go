@@ -116,6 +116,8 @@ func prepare(ctx context.Context, tx *postgres.Tx, r *request, load formLoader) 
 	if err != nil {
 		return f, err
 	}
+	// What is typed is written into the fields, and a loader may give every request the same ones.
+	f.Fields = slices.Clone(f.Fields)
 	if !slices.ContainsFunc(f.Fields, func(one field) bool { return one.Name == reasonField.Name }) {
 		f.Fields = append(f.Fields, reasonField)
 	}

@@ -151,3 +151,17 @@ func TestWalletAndServiceFormsReachTheirUseCases(t *testing.T) {
 	order := s.Order(customer, "com", "other.com").Accepted()
 	v.get("/orders/"+order+"/cancel").submit("reason", "Typo.").submit().says("Cancelled")
 }
+
+func TestARefusedNoteIsShownToNobodyElse(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, apptest.Options{})
+	s.Post("/v1/statements/acme?currency=EUR", "date,name,amount\n2027-01-02,x.com,4.00").Want(http.StatusOK)
+	note := "/discrepancies/" + s.Get("/v1/discrepancies?state=open").Text("data.0.id") + "/note"
+	first, second := s.as(access.Finance), s.as(access.Admin)
+	opened := second.get(note)
+
+	refused := first.get(note).submit("reason", "Private.", "seen", "earlier").is(http.StatusUnprocessableEntity)
+	require.Equal(t, "Private.", refused.values().Get("reason"))
+	require.Empty(t, second.get(note).values().Get("reason"))
+	opened.submit("reason", "Asked them.").is(http.StatusOK).says("The note was added")
+}

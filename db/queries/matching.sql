@@ -21,6 +21,9 @@ SELECT coalesce((SELECT max(closed_through) FROM closings), '0001-01-01Z')::time
 INSERT INTO statements (upstream, gateway, fetched, covers_from, covers_to, recorded_at)
 VALUES (@upstream, @gateway, @fetched, @covers_from, @covers_to, @recorded_at) RETURNING id;
 
+-- name: StatementSetDue :exec
+UPDATE statements SET due = tstzrange(@since::timestamptz, @until::timestamptz) WHERE id = @id;
+
 -- name: StatementGetSpan :one
 SELECT coalesce(min(covers_from), '0001-01-01Z')::timestamptz AS covers_from,
        coalesce(max(covers_to), '0001-01-01Z')::timestamptz AS covers_to
@@ -139,7 +142,7 @@ GROUP BY 1 ORDER BY 1;
 
 -- It is final if a closed period's report shows one of its lines or pairings.
 -- name: StatementGetUploaded :one
-SELECT s.recorded_at, s.gateway,
+SELECT s.recorded_at, s.gateway, s.due,
        EXISTS (SELECT FROM statement_lines l WHERE l.upstream = s.upstream AND l.statement_id = s.id
                AND least(l.booked_at, l.paired_after) < @closed_through::timestamptz) AS final
 FROM statements s WHERE s.id = @id AND s.upstream = @upstream AND NOT s.fetched;
@@ -149,12 +152,25 @@ FROM statements s WHERE s.id = @id AND s.upstream = @upstream AND NOT s.fetched;
 WITH statement AS (DELETE FROM statements s WHERE s.id = @id::bigint)
 DELETE FROM statement_lines l
 WHERE l.upstream = @upstream AND l.statement_id = @id::bigint AND l.adapter_id = '' AND l.corrects IS NULL
-RETURNING l.id, l.name, l.currency, l.latest, l.alarm;
+RETURNING l.id, l.name, l.currency, l.latest, l.alarm, coalesce(l.transaction_id, 0)::bigint AS transaction_id;
 
 -- name: LineReopen :exec
 UPDATE statement_lines SET review_until = @review_until::timestamptz
 WHERE upstream = @upstream AND (name IN (SELECT unnest(@names::text[]))) IS TRUE -- hashed, as names have no index
   AND corrects IS NULL AND NOT day_total;
 
--- name: DiscrepancyGetRaisedAt :many
-SELECT subject FROM discrepancies WHERE upstream = @upstream AND kind = @kind AND state = 'open' AND raised_at = @raised_at;
+-- Those of the given charges that have no line, though a statement should have one by now.
+-- name: ChargeGetStillDue :many
+SELECT c.transaction_id, c.posted_at, c.reference, c.name, c.currency, c.amount::numeric AS amount, c.customer_id, c.order_id, c.service_id
+FROM our_charges c
+WHERE c.gateway = @gateway::boolean AND c.transaction_id = ANY(@transaction_ids::bigint[]) AND c.amount IS NOT NULL
+  AND c.posted_at <@ (SELECT range_agg(s.due) FROM statements s WHERE s.upstream = @upstream)
+  AND NOT EXISTS (SELECT FROM statement_lines l WHERE l.transaction_id = c.transaction_id);
+
+-- The open discrepancies over charges that were due on a withdrawn statement, and are due on no other.
+-- name: DiscrepancyGetNoLongerDue :many
+SELECT d.subject FROM discrepancies d
+JOIN ledger_transactions t ON t.id = substring(d.subject FROM '^txn_([0-9]+)$')::bigint
+WHERE d.upstream = @upstream AND d.kind = @kind AND d.state = 'open'
+  AND (t.posted_at <@ @due::tstzrange OR d.raised_at = @recorded_at)
+  AND (t.posted_at <@ (SELECT range_agg(s.due) FROM statements s WHERE s.upstream = @upstream)) IS NOT TRUE;

@@ -132,8 +132,10 @@ func (m *Matcher) Record(ctx context.Context, tx *postgres.Tx, statement *Statem
 	case err != nil, p.FirstPostedAt.IsZero():
 	case statement.dayTotals:
 		err = p.compareTotals(ctx, due)
-	default:
-		err = p.findNotBilled(ctx, due)
+	case due.from.Before(due.to):
+		if err = p.queries.StatementSetDue(ctx, store.StatementSetDueParams{ID: receipt.Statement, Since: due.from, Until: due.to}); err == nil {
+			err = p.findNotBilled(ctx, due)
+		}
 	}
 	if err != nil {
 		return Receipt{}, fmt.Errorf("look for what %s has not billed: %w", p.upstream, err)

@@ -3,6 +3,7 @@ package matching
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/holdfast/holdfast/internal/access"
@@ -12,6 +13,8 @@ import (
 	"github.com/holdfast/holdfast/internal/platform/postgres"
 	"github.com/holdfast/holdfast/internal/reconcile/matching/internal/store"
 )
+
+const wasWithdrawn = "Its statement was withdrawn."
 
 // Withdrawal says what withdrawing a statement removed.
 type Withdrawal struct {
@@ -41,25 +44,20 @@ func Withdraw(ctx context.Context, tx *postgres.Tx, by access.Decision, upstream
 	if err != nil {
 		return Withdrawal{}, err
 	}
-	notBilled, err := p.queries.DiscrepancyGetRaisedAt(ctx, store.DiscrepancyGetRaisedAtParams{
-		Upstream: upstream, Kind: string(alarms[NotBilled]), RaisedAt: statement.RecordedAt,
-	})
-	if err != nil {
-		return Withdrawal{}, err
-	}
 	var topics []discrepancies.Topic
-	for _, subject := range notBilled {
-		topics = append(topics, discrepancies.Topic{Kind: alarms[NotBilled], Subject: subject})
-	}
+	var unpaired []int64
 	// Other lines may have been explained by these.
 	reopen := store.LineReopenParams{Upstream: upstream, ReviewUntil: tx.Now.Add(reviewFor)}
 	for _, l := range lines {
 		reopen.Names = append(reopen.Names, l.Name)
+		if l.TransactionID != 0 {
+			unpaired = append(unpaired, l.TransactionID)
+		}
 		if l.Alarm != "" {
 			topics = append(topics, lineTopic(discrepancies.Kind(l.Alarm), l.ID, money.New(l.Latest, l.Currency)))
 		}
 	}
-	if err := discrepancies.Clear(ctx, tx, "Its statement was withdrawn.", topics...); err != nil {
+	if err := discrepancies.Clear(ctx, tx, wasWithdrawn, topics...); err != nil {
 		return Withdrawal{}, err
 	}
 	if err := p.queries.LineReopen(ctx, reopen); err != nil {
@@ -68,5 +66,39 @@ func Withdraw(ctx context.Context, tx *postgres.Tx, by access.Decision, upstream
 	if err := p.review(ctx); err != nil {
 		return Withdrawal{}, err
 	}
+	if err := p.reviewNotBilled(ctx, statement, unpaired); err != nil {
+		return Withdrawal{}, err
+	}
 	return Withdrawal{Lines: len(lines)}, access.Audit(ctx, tx, by, "statement.withdraw", fmt.Sprint(upstream, " ", statementID))
+}
+
+// reviewNotBilled leaves a charge raised as not billed only if it is due on a statement that remains.
+func (p *pass) reviewNotBilled(ctx context.Context, withdrawn store.StatementGetUploadedRow, unpaired []int64) error {
+	subjects, err := p.queries.DiscrepancyGetNoLongerDue(ctx, store.DiscrepancyGetNoLongerDueParams{
+		Upstream: p.upstream, Kind: string(alarms[NotBilled]), Due: withdrawn.Due, RecordedAt: withdrawn.RecordedAt,
+	})
+	if err != nil {
+		return err
+	}
+	topics := make([]discrepancies.Topic, len(subjects))
+	for i, subject := range subjects {
+		topics[i] = discrepancies.Topic{Kind: alarms[NotBilled], Subject: subject}
+	}
+	if err := discrepancies.Clear(ctx, p.tx, wasWithdrawn, topics...); err != nil {
+		return err
+	}
+	for batch := range slices.Chunk(unpaired, batchSize) {
+		charges, err := p.queries.ChargeGetStillDue(ctx, store.ChargeGetStillDueParams{Gateway: p.gateway, Upstream: p.upstream, TransactionIds: batch})
+		if err != nil {
+			return err
+		}
+		findings := make([]discrepancies.Finding, len(charges))
+		for i, c := range charges {
+			findings[i] = p.notBilledFinding(store.ChargeGetNotBilledRow(c))
+		}
+		if err := discrepancies.Raise(ctx, p.tx, findings...); err != nil {
+			return err
+		}
+	}
+	return nil
 }

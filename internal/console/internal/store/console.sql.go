@@ -787,7 +787,7 @@ func (q *Queries) SearchTopUps(ctx context.Context, text string) ([]string, erro
 }
 
 const statementGet = `-- name: StatementGet :one
-SELECT id, upstream, gateway, fetched, covers_from, covers_to, recorded_at FROM statements WHERE id = $1
+SELECT id, upstream, gateway, fetched, covers_from, covers_to, recorded_at, due FROM statements WHERE id = $1
 `
 
 func (q *Queries) StatementGet(ctx context.Context, argID int64) (Statement, error) {
@@ -801,12 +801,13 @@ func (q *Queries) StatementGet(ctx context.Context, argID int64) (Statement, err
 		&i.CoversFrom,
 		&i.CoversTo,
 		&i.RecordedAt,
+		&i.Due,
 	)
 	return i, err
 }
 
 const statementList = `-- name: StatementList :many
-SELECT id, upstream, gateway, fetched, covers_from, covers_to, recorded_at FROM statements WHERE $1::bigint = 0 OR id < $1 ORDER BY id DESC LIMIT $2::int
+SELECT id, upstream, gateway, fetched, covers_from, covers_to, recorded_at, due FROM statements WHERE $1::bigint = 0 OR id < $1 ORDER BY id DESC LIMIT $2::int
 `
 
 type StatementListParams struct {
@@ -831,6 +832,7 @@ func (q *Queries) StatementList(ctx context.Context, arg StatementListParams) ([
 			&i.CoversFrom,
 			&i.CoversTo,
 			&i.RecordedAt,
+			&i.Due,
 		); err != nil {
 			return nil, err
 		}

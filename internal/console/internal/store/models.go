@@ -7,6 +7,7 @@ package store
 import (
 	"time"
 
+	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/holdfast/holdfast/internal/platform/clock"
 	"github.com/holdfast/holdfast/internal/platform/id"
 	"github.com/holdfast/holdfast/internal/platform/money"
@@ -56,4 +57,5 @@ type Statement struct {
 	CoversFrom time.Time
 	CoversTo   time.Time
 	RecordedAt time.Time
+	Due        pgtype.Range[pgtype.Timestamptz]
 }

@@ -9,6 +9,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/holdfast/holdfast/internal/platform/id"
 	"github.com/holdfast/holdfast/internal/platform/money"
 	"github.com/shopspring/decimal"
@@ -176,6 +177,63 @@ func (q *Queries) ChargeGetNotBilled(ctx context.Context, arg ChargeGetNotBilled
 	return items, nil
 }
 
+const chargeGetStillDue = `-- name: ChargeGetStillDue :many
+SELECT c.transaction_id, c.posted_at, c.reference, c.name, c.currency, c.amount::numeric AS amount, c.customer_id, c.order_id, c.service_id
+FROM our_charges c
+WHERE c.gateway = $1::boolean AND c.transaction_id = ANY($2::bigint[]) AND c.amount IS NOT NULL
+  AND c.posted_at <@ (SELECT range_agg(s.due) FROM statements s WHERE s.upstream = $3)
+  AND NOT EXISTS (SELECT FROM statement_lines l WHERE l.transaction_id = c.transaction_id)
+`
+
+type ChargeGetStillDueParams struct {
+	Gateway        bool
+	TransactionIds []int64
+	Upstream       string
+}
+
+type ChargeGetStillDueRow struct {
+	TransactionID int64
+	PostedAt      time.Time
+	Reference     string
+	Name          string
+	Currency      money.Currency
+	Amount        decimal.Decimal
+	CustomerID    id.Customer
+	OrderID       id.Order
+	ServiceID     id.Service
+}
+
+// Those of the given charges that have no line, though a statement should have one by now.
+func (q *Queries) ChargeGetStillDue(ctx context.Context, arg ChargeGetStillDueParams) ([]ChargeGetStillDueRow, error) {
+	rows, err := q.db.Query(ctx, chargeGetStillDue, arg.Gateway, arg.TransactionIds, arg.Upstream)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ChargeGetStillDueRow
+	for rows.Next() {
+		var i ChargeGetStillDueRow
+		if err := rows.Scan(
+			&i.TransactionID,
+			&i.PostedAt,
+			&i.Reference,
+			&i.Name,
+			&i.Currency,
+			&i.Amount,
+			&i.CustomerID,
+			&i.OrderID,
+			&i.ServiceID,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const closingsLock = `-- name: ClosingsLock :exec
 LOCK TABLE closings IN SHARE MODE
 `
@@ -186,18 +244,29 @@ func (q *Queries) ClosingsLock(ctx context.Context) error {
 	return err
 }
 
-const discrepancyGetRaisedAt = `-- name: DiscrepancyGetRaisedAt :many
-SELECT subject FROM discrepancies WHERE upstream = $1 AND kind = $2 AND state = 'open' AND raised_at = $3
+const discrepancyGetNoLongerDue = `-- name: DiscrepancyGetNoLongerDue :many
+SELECT d.subject FROM discrepancies d
+JOIN ledger_transactions t ON t.id = substring(d.subject FROM '^txn_([0-9]+)$')::bigint
+WHERE d.upstream = $1 AND d.kind = $2 AND d.state = 'open'
+  AND (t.posted_at <@ $3::tstzrange OR d.raised_at = $4)
+  AND (t.posted_at <@ (SELECT range_agg(s.due) FROM statements s WHERE s.upstream = $1)) IS NOT TRUE
 `
 
-type DiscrepancyGetRaisedAtParams struct {
-	Upstream string
-	Kind     string
-	RaisedAt time.Time
+type DiscrepancyGetNoLongerDueParams struct {
+	Upstream   string
+	Kind       string
+	Due        pgtype.Range[pgtype.Timestamptz]
+	RecordedAt time.Time
 }
 
-func (q *Queries) DiscrepancyGetRaisedAt(ctx context.Context, arg DiscrepancyGetRaisedAtParams) ([]string, error) {
-	rows, err := q.db.Query(ctx, discrepancyGetRaisedAt, arg.Upstream, arg.Kind, arg.RaisedAt)
+// The open discrepancies over charges that were due on a withdrawn statement, and are due on no other.
+func (q *Queries) DiscrepancyGetNoLongerDue(ctx context.Context, arg DiscrepancyGetNoLongerDueParams) ([]string, error) {
+	rows, err := q.db.Query(ctx, discrepancyGetNoLongerDue,
+		arg.Upstream,
+		arg.Kind,
+		arg.Due,
+		arg.RecordedAt,
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -595,7 +664,7 @@ func (q *Queries) StatementGetSpan(ctx context.Context, arg StatementGetSpanPara
 }
 
 const statementGetUploaded = `-- name: StatementGetUploaded :one
-SELECT s.recorded_at, s.gateway,
+SELECT s.recorded_at, s.gateway, s.due,
        EXISTS (SELECT FROM statement_lines l WHERE l.upstream = s.upstream AND l.statement_id = s.id
                AND least(l.booked_at, l.paired_after) < $1::timestamptz) AS final
 FROM statements s WHERE s.id = $2 AND s.upstream = $3 AND NOT s.fetched
@@ -610,6 +679,7 @@ type StatementGetUploadedParams struct {
 type StatementGetUploadedRow struct {
 	RecordedAt time.Time
 	Gateway    bool
+	Due        pgtype.Range[pgtype.Timestamptz]
 	Final      bool
 }
 
@@ -617,7 +687,12 @@ type StatementGetUploadedRow struct {
 func (q *Queries) StatementGetUploaded(ctx context.Context, arg StatementGetUploadedParams) (StatementGetUploadedRow, error) {
 	row := q.db.QueryRow(ctx, statementGetUploaded, arg.ClosedThrough, arg.ID, arg.Upstream)
 	var i StatementGetUploadedRow
-	err := row.Scan(&i.RecordedAt, &i.Gateway, &i.Final)
+	err := row.Scan(
+		&i.RecordedAt,
+		&i.Gateway,
+		&i.Due,
+		&i.Final,
+	)
 	return i, err
 }
 
@@ -649,11 +724,26 @@ func (q *Queries) StatementInsert(ctx context.Context, arg StatementInsertParams
 	return id, err
 }
 
+const statementSetDue = `-- name: StatementSetDue :exec
+UPDATE statements SET due = tstzrange($1::timestamptz, $2::timestamptz) WHERE id = $3
+`
+
+type StatementSetDueParams struct {
+	Since time.Time
+	Until time.Time
+	ID    int64
+}
+
+func (q *Queries) StatementSetDue(ctx context.Context, arg StatementSetDueParams) error {
+	_, err := q.db.Exec(ctx, statementSetDue, arg.Since, arg.Until, arg.ID)
+	return err
+}
+
 const statementWithdraw = `-- name: StatementWithdraw :many
 WITH statement AS (DELETE FROM statements s WHERE s.id = $2::bigint)
 DELETE FROM statement_lines l
 WHERE l.upstream = $1 AND l.statement_id = $2::bigint AND l.adapter_id = '' AND l.corrects IS NULL
-RETURNING l.id, l.name, l.currency, l.latest, l.alarm
+RETURNING l.id, l.name, l.currency, l.latest, l.alarm, coalesce(l.transaction_id, 0)::bigint AS transaction_id
 `
 
 type StatementWithdrawParams struct {
@@ -662,11 +752,12 @@ type StatementWithdrawParams struct {
 }
 
 type StatementWithdrawRow struct {
-	ID       int64
-	Name     string
-	Currency money.Currency
-	Latest   decimal.Decimal
-	Alarm    string
+	ID            int64
+	Name          string
+	Currency      money.Currency
+	Latest        decimal.Decimal
+	Alarm         string
+	TransactionID int64
 }
 
 // Lines that the adapter has since listed stay. So do changes to other statements' lines.
@@ -685,6 +776,7 @@ func (q *Queries) StatementWithdraw(ctx context.Context, arg StatementWithdrawPa
 			&i.Currency,
 			&i.Latest,
 			&i.Alarm,
+			&i.TransactionID,
 		); err != nil {
 			return nil, err
 		}

@@ -15,3 +15,15 @@ FROM (SELECT id,
                   ELSE least(covers_to, recorded_at) END AS until
       FROM statements) d
 WHERE d.id = s.id AND d.since < d.until;
+
+-- The amounts that later statements gave a line, so that any of them can be withdrawn.
+CREATE TABLE statement_revisions (
+    line_id      bigint NOT NULL,
+    statement_id bigint NOT NULL, -- 0 if it is not known
+    amount       numeric NOT NULL,
+    PRIMARY KEY (line_id, statement_id)
+);
+CREATE INDEX statement_revisions_by_statement ON statement_revisions (statement_id);
+
+INSERT INTO statement_revisions (line_id, statement_id, amount)
+SELECT id, 0, latest FROM statement_lines WHERE corrects IS NULL AND latest <> original;

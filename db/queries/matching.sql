@@ -73,6 +73,18 @@ SET adapter_id = u.adapter_id, latest = u.amount,
     review_until = CASE WHEN u.amount = l.latest OR l.day_total THEN l.review_until ELSE @review_until::timestamptz END
 FROM u WHERE u.id = l.id;
 
+-- name: RevisionInsert :exec
+INSERT INTO statement_revisions (line_id, statement_id, amount)
+SELECT unnest(@line_ids::bigint[]), @statement_id, unnest(@amounts::numeric[]);
+
+-- The lines that a statement revised, each with the amount that it has without it.
+-- name: RevisionWithdraw :many
+WITH withdrawn AS (DELETE FROM statement_revisions w WHERE w.statement_id = @statement_id::bigint RETURNING w.line_id)
+SELECT l.id, l.adapter_id, l.name, l.currency, l.latest, l.charged_at, l.alarm,
+       coalesce((SELECT r.amount FROM statement_revisions r WHERE r.line_id = l.id AND r.statement_id <> @statement_id::bigint
+                 ORDER BY r.statement_id DESC LIMIT 1), l.original)::numeric AS restored
+FROM withdrawn JOIN statement_lines l ON l.id = withdrawn.line_id;
+
 -- name: LineEndReview :exec
 UPDATE statement_lines SET review_until = NULL WHERE upstream = @upstream AND review_until < @now::timestamptz;
 
@@ -147,7 +159,7 @@ SELECT s.recorded_at, s.gateway, s.due,
                AND least(l.booked_at, l.paired_after) < @closed_through::timestamptz) AS final
 FROM statements s WHERE s.id = @id AND s.upstream = @upstream AND NOT s.fetched;
 
--- Lines that the adapter has since listed stay. So do changes to other statements' lines.
+-- Lines that the adapter has since listed stay. So do corrections of a closed period's lines, which others offset.
 -- name: StatementWithdraw :many
 WITH statement AS (DELETE FROM statements s WHERE s.id = @id::bigint)
 DELETE FROM statement_lines l

@@ -39,6 +39,7 @@ func (p *pass) merge(ctx context.Context, s *Statement) (Receipt, error) {
 	var added []*line
 	var stale []discrepancies.Topic
 	revised := store.LineReviseParams{StatementID: statementID, ClosedThrough: p.ClosedThrough, ReviewUntil: p.tx.Now.Add(reviewFor)}
+	revisions := store.RevisionInsertParams{StatementID: statementID}
 	for i, was := range s.recognise(known) {
 		now := &s.lines[i]
 		if was == nil {
@@ -53,6 +54,10 @@ func (p *pass) merge(ctx context.Context, s *Statement) (Receipt, error) {
 		if repriced && was.Alarm != "" {
 			stale = append(stale, lineTopic(discrepancies.Kind(was.Alarm), was.ID, money.New(was.Latest, was.Currency)))
 		}
+		// The adapter's word for a revised amount outlasts the file that gave it first.
+		if repriced || s.fetched && !was.Latest.Equal(was.Original) {
+			revisions.LineIds, revisions.Amounts = append(revisions.LineIds, was.ID), append(revisions.Amounts, now.amount.Amount)
+		}
 		if changed := repriced || !at.Equal(was.ChargedAt) && adapterID == was.AdapterID; changed {
 			receipt.Changed++
 		} else if adapterID == was.AdapterID {
@@ -64,6 +69,9 @@ func (p *pass) merge(ctx context.Context, s *Statement) (Receipt, error) {
 		revised.ChargedAt = append(revised.ChargedAt, at)
 	}
 	if err := p.queries.LineRevise(ctx, revised); err != nil {
+		return receipt, err
+	}
+	if err := p.queries.RevisionInsert(ctx, revisions); err != nil {
 		return receipt, err
 	}
 	if err := discrepancies.Clear(ctx, p.tx, "A later statement gives this line another amount.", stale...); err != nil {

@@ -22,7 +22,7 @@ type Withdrawal struct {
 }
 
 // Withdraw takes back an upload that was a mistake, or that has been reissued:
-// the lines that it added, and the discrepancies that it raised.
+// the lines that it added, the amounts that it revised, and the discrepancies that it raised.
 func Withdraw(ctx context.Context, tx *postgres.Tx, by access.Decision, upstream string, statementID int64) (Withdrawal, error) {
 	if err := by.RequireReason(); err != nil {
 		return Withdrawal{}, err
@@ -44,10 +44,14 @@ func Withdraw(ctx context.Context, tx *postgres.Tx, by access.Decision, upstream
 	if err != nil {
 		return Withdrawal{}, err
 	}
+	restored, err := p.undoRevisions(ctx, statementID)
+	if err != nil {
+		return Withdrawal{}, err
+	}
 	var topics []discrepancies.Topic
 	var unpaired []int64
 	// Other lines may have been explained by these.
-	reopen := store.LineReopenParams{Upstream: upstream, ReviewUntil: tx.Now.Add(reviewFor)}
+	reopen := store.LineReopenParams{Upstream: upstream, Names: restored, ReviewUntil: tx.Now.Add(reviewFor)}
 	for _, l := range lines {
 		reopen.Names = append(reopen.Names, l.Name)
 		if l.TransactionID != 0 {

@@ -1,6 +1,7 @@
 package matching_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -62,4 +63,68 @@ func TestAWithdrawalRaisesNothingWithinAFetchsGrace(t *testing.T) {
 	s.withdraw(wrong)
 	s.wantOpen("not_billed 8.00")
 	require.Contains(t, s.Get("/v1/discrepancies?state=open").Text("data.0.summary"), "a.com")
+}
+
+// state uploads March with the given amount for a.com.
+func (s shop) state(amount string) apptest.Response {
+	s.T.Helper()
+	return s.Post("/v1/statements/acme?currency=EUR", strings.Join([]string{
+		"id,date,name,amount", "1,2027-03-02,a.com," + amount, "2,2027-03-15,d.com,8.00",
+	}, "\n")).Want(200)
+}
+
+func TestAWithdrawalUndoesItsRevisions(t *testing.T) {
+	t.Parallel()
+	s := twoBought(t)
+	s.state("8.00")
+	wrong := s.state("80.00")
+	s.state("8.00").Has("added", "0", "changed", "0")
+	s.wantOpen("amount_differs 72.00")
+
+	s.withdraw(wrong)
+	s.wantOpen()
+	s.state("8.00").Has("added", "0", "changed", "0")
+	require.Contains(t, s.summary("2027-03"), "EUR total 16.00 16.00 0.00")
+}
+
+func TestALineHasTheAmountOfTheLastRevisionThatRemains(t *testing.T) {
+	t.Parallel()
+	s := twoBought(t)
+	s.state("8.50")
+	first, second, third := s.state("9.00"), s.state("10.00"), s.state("80.00")
+	s.withdraw(second)
+	s.wantOpen("amount_differs 72.00")
+	s.withdraw(third)
+	s.wantOpen("amount_differs 1.00")
+	s.withdraw(first)
+	s.wantOpen("amount_differs 0.50")
+}
+
+func TestARevisionThatTheAdapterConfirmsStays(t *testing.T) {
+	t.Parallel()
+	s := twoBought(t)
+	s.state("8.00")
+	s.Post("/v1/statements/acme/fetch?month=2027-03", nil).Want(200)
+	revision := s.state("9.00")
+	s.Supplier.EditCharges(func(all []sandbox.Charge) []sandbox.Charge {
+		all[0].Amount = euros("9.00")
+		return all
+	})
+	s.Post("/v1/statements/acme/fetch?month=2027-03", nil).Want(200).Has("changed", "0")
+	s.withdraw(revision)
+	s.wantOpen("amount_differs 1.00")
+}
+
+func TestARevisionInAClosedMonthIsUndoneInTheOpenOne(t *testing.T) {
+	t.Parallel()
+	s := twoBought(t)
+	s.state("8.00")
+	wrong := s.state("80.00")
+	s.Post("/v1/closings", apptest.JSON{"period": "2027-03"}).Want(201)
+	before := s.lines("2027-03")
+
+	s.withdraw(wrong)
+	require.Equal(t, before, s.lines("2027-03"))
+	require.Equal(t, []string{"amount_differs a.com -72.00"}, s.lines("2027-04"))
+	s.wantOpen()
 }

@@ -640,6 +640,71 @@ func (q *Queries) PlanByIndex(ctx context.Context) error {
 	return err
 }
 
+const revisionInsert = `-- name: RevisionInsert :exec
+INSERT INTO statement_revisions (line_id, statement_id, amount)
+SELECT unnest($1::bigint[]), $2, unnest($3::numeric[])
+`
+
+type RevisionInsertParams struct {
+	LineIds     []int64
+	StatementID int64
+	Amounts     []decimal.Decimal
+}
+
+func (q *Queries) RevisionInsert(ctx context.Context, arg RevisionInsertParams) error {
+	_, err := q.db.Exec(ctx, revisionInsert, arg.LineIds, arg.StatementID, arg.Amounts)
+	return err
+}
+
+const revisionWithdraw = `-- name: RevisionWithdraw :many
+WITH withdrawn AS (DELETE FROM statement_revisions w WHERE w.statement_id = $1::bigint RETURNING w.line_id)
+SELECT l.id, l.adapter_id, l.name, l.currency, l.latest, l.charged_at, l.alarm,
+       coalesce((SELECT r.amount FROM statement_revisions r WHERE r.line_id = l.id AND r.statement_id <> $1::bigint
+                 ORDER BY r.statement_id DESC LIMIT 1), l.original)::numeric AS restored
+FROM withdrawn JOIN statement_lines l ON l.id = withdrawn.line_id
+`
+
+type RevisionWithdrawRow struct {
+	ID        int64
+	AdapterID string
+	Name      string
+	Currency  money.Currency
+	Latest    decimal.Decimal
+	ChargedAt time.Time
+	Alarm     string
+	Restored  decimal.Decimal
+}
+
+// The lines that a statement revised, each with the amount that it has without it.
+func (q *Queries) RevisionWithdraw(ctx context.Context, statementID int64) ([]RevisionWithdrawRow, error) {
+	rows, err := q.db.Query(ctx, revisionWithdraw, statementID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []RevisionWithdrawRow
+	for rows.Next() {
+		var i RevisionWithdrawRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.AdapterID,
+			&i.Name,
+			&i.Currency,
+			&i.Latest,
+			&i.ChargedAt,
+			&i.Alarm,
+			&i.Restored,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const statementGetSpan = `-- name: StatementGetSpan :one
 SELECT coalesce(min(covers_from), '0001-01-01Z')::timestamptz AS covers_from,
        coalesce(max(covers_to), '0001-01-01Z')::timestamptz AS covers_to
@@ -760,7 +825,7 @@ type StatementWithdrawRow struct {
 	TransactionID int64
 }
 
-// Lines that the adapter has since listed stay. So do changes to other statements' lines.
+// Lines that the adapter has since listed stay. So do corrections of a closed period's lines, which others offset.
 func (q *Queries) StatementWithdraw(ctx context.Context, arg StatementWithdrawParams) ([]StatementWithdrawRow, error) {
 	rows, err := q.db.Query(ctx, statementWithdraw, arg.Upstream, arg.ID)
 	if err != nil {

@@ -27,3 +27,29 @@ CREATE INDEX statement_revisions_by_statement ON statement_revisions (statement_
 
 INSERT INTO statement_revisions (line_id, statement_id, amount)
 SELECT id, 0, latest FROM statement_lines WHERE corrects IS NULL AND latest <> original;
+
+-- The ledger references of the fees that a file posted. A row holds a batch, as a file may have a fee on every line.
+CREATE TABLE statement_posted_fees (
+    statement_id bigint NOT NULL,
+    refs         text[] NOT NULL
+);
+CREATE INDEX statement_posted_fees_by_statement ON statement_posted_fees (statement_id);
+
+INSERT INTO statement_posted_fees (statement_id, refs)
+SELECT statement_id, array_agg(reference)
+FROM (SELECT t.reference, min(l.statement_id) AS statement_id
+      FROM statement_lines l JOIN ledger_transactions t ON t.kind = 'gateway_fee' AND t.reference = l.upstream || ':' || l.file_id
+      WHERE l.file_id LIKE '% %' -- KIND ID, which no fee of a top-up's own has
+      GROUP BY t.reference) fees
+GROUP BY statement_id;
+
+-- A file's fees on payments that have yet to be credited.
+CREATE TABLE statement_waiting_fees (
+    upstream     text COLLATE "C" NOT NULL,
+    reference    text COLLATE "C" NOT NULL,
+    statement_id bigint NOT NULL,
+    payment      text COLLATE "C" NOT NULL, -- the reference that the credit will have
+    currency     text NOT NULL,
+    amount       numeric NOT NULL,
+    PRIMARY KEY (upstream, reference)
+);

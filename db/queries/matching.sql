@@ -186,3 +186,31 @@ JOIN ledger_transactions t ON t.id = substring(d.subject FROM '^txn_([0-9]+)$'):
 WHERE d.upstream = @upstream AND d.kind = @kind AND d.state = 'open'
   AND (t.posted_at <@ @due::tstzrange OR d.raised_at = @recorded_at)
   AND (t.posted_at <@ (SELECT range_agg(s.due) FROM statements s WHERE s.upstream = @upstream)) IS NOT TRUE;
+
+-- name: FeeGetTaken :many
+SELECT t.reference, EXISTS (SELECT FROM ledger_transactions u WHERE u.reference = t.reference || @undone::text AND u.kind = 'gateway_fee') AS undone
+FROM ledger_transactions t WHERE t.reference = ANY(@refs::text[]) AND t.kind = 'gateway_fee';
+
+-- name: FeeGetBooked :many
+SELECT t.reference, t.customer_id, e.currency, (-e.amount)::numeric AS amount
+FROM ledger_transactions t JOIN ledger_entries e ON e.transaction_id = t.id AND e.account = 'gateway_fees'
+WHERE t.reference = ANY(@refs::text[]) AND t.kind = 'gateway_fee';
+
+-- name: PostedFeesInsert :exec
+INSERT INTO statement_posted_fees (statement_id, refs) VALUES (@statement_id, @refs);
+
+-- name: PostedFeesWithdraw :many
+DELETE FROM statement_posted_fees WHERE statement_id = @statement_id RETURNING refs;
+
+-- name: WaitingFeeInsert :exec
+INSERT INTO statement_waiting_fees (upstream, reference, statement_id, payment, currency, amount)
+SELECT @upstream, unnest(@refs::text[]), @statement_id, unnest(@payments::text[]), unnest(@currencies::text[]), unnest(@amounts::numeric[])
+ON CONFLICT DO NOTHING;
+
+-- name: WaitingFeeTakeCredited :many
+DELETE FROM statement_waiting_fees w
+WHERE w.upstream = @upstream AND EXISTS (SELECT FROM ledger_transactions t WHERE t.reference = w.payment AND t.kind = 'credit')
+RETURNING w.statement_id, w.reference, w.payment, w.currency, w.amount;
+
+-- name: WaitingFeeWithdraw :exec
+DELETE FROM statement_waiting_fees WHERE upstream = @upstream AND statement_id = @statement_id;

@@ -79,7 +79,7 @@ func withdrawForm(ctx context.Context, tx *postgres.Tx, r *request) (form, error
 	number, _ := strconv.ParseInt(named[string](r), 10, 64) // no statement is 0
 	f := form{
 		Title: "Withdraw statement", Danger: true, Back: "/statements", done: "The statement was withdrawn.",
-		About: "Takes the lines of a wrong upload out of the match. No money moves.",
+		About: "Takes the lines of a wrong upload out of the match, and undoes the amounts that it revised and the gateway fees that it posted. No wallet's balance changes.",
 	}
 	statement, err := store.New(tx).StatementGet(ctx, number)
 	if r.Method == http.MethodPost && postgres.IsNoRows(err) {
@@ -101,7 +101,7 @@ func (s *server) uploadForm(statement *matching.Statement, unreadable error) for
 	return func(context.Context, *postgres.Tx, *request) (form, error) {
 		return form{
 			Title: "Upload statement", Back: "/statements",
-			About: "Its lines are matched with the ledger, and each difference becomes a discrepancy. No money moves, and a line that is on record already is not counted again.",
+			About: "Its lines are matched with the ledger, and each difference becomes a discrepancy. The fees in Adyen's report are posted to the ledger, but no wallet's balance changes. A line that is on record already is not counted again.",
 			Fields: []field{
 				{Name: "upstream", Label: "Supplier or gateway", Choices: choices(slices.Sorted(maps.Keys(s.Matcher.Sources))...)},
 				{Name: "file", Label: "File", Type: "file", Hint: "CSV or XLSX. The options below are needed only if the file leaves something open."},

@@ -133,7 +133,10 @@ func (m *Matcher) Jobs() []jobs.Job {
 				if err != nil {
 					return err
 				}
-				return p.review(ctx)
+				if err := p.review(ctx); err != nil {
+					return err
+				}
+				return p.postWaitingFees(ctx)
 			})
 		}})
 	}

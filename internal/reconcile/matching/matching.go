@@ -1,7 +1,7 @@
 // Package matching is the three-way match: what an upstream says it charged or
-// paid, what our ledger says, and the customer and service behind it. It moves
-// no money. What differs becomes a discrepancy, and clears when a later
-// statement explains it.
+// paid, what our ledger says, and the customer and service behind it. It changes
+// no wallet's balance, and posts only the fees in a gateway's file. What differs
+// becomes a discrepancy, and clears when a later statement explains it.
 package matching
 
 import (
@@ -141,7 +141,7 @@ func (m *Matcher) Record(ctx context.Context, tx *postgres.Tx, statement *Statem
 		return Receipt{}, fmt.Errorf("look for what %s has not billed: %w", p.upstream, err)
 	}
 	receipt.Unexplained, receipt.NotBilled = p.unexplained, p.notBilled
-	return receipt, statement.recordFees(ctx, tx)
+	return receipt, p.recordFees(ctx, statement, receipt.Statement)
 }
 
 // due returns the span whose charges of ours should have a line by now.

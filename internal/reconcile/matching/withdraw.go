@@ -22,7 +22,8 @@ type Withdrawal struct {
 }
 
 // Withdraw takes back an upload that was a mistake, or that has been reissued:
-// the lines that it added, the amounts that it revised, and the discrepancies that it raised.
+// the lines that it added, the amounts that it revised, the fees that it posted
+// and the discrepancies that it raised.
 func Withdraw(ctx context.Context, tx *postgres.Tx, by access.Decision, upstream string, statementID int64) (Withdrawal, error) {
 	if err := by.RequireReason(); err != nil {
 		return Withdrawal{}, err
@@ -71,6 +72,9 @@ func Withdraw(ctx context.Context, tx *postgres.Tx, by access.Decision, upstream
 		return Withdrawal{}, err
 	}
 	if err := p.reviewNotBilled(ctx, statement, unpaired); err != nil {
+		return Withdrawal{}, err
+	}
+	if err := p.undoFees(ctx, statementID); err != nil {
 		return Withdrawal{}, err
 	}
 	return Withdrawal{Lines: len(lines)}, access.Audit(ctx, tx, by, "statement.withdraw", fmt.Sprint(upstream, " ", statementID))

@@ -285,6 +285,79 @@ func (q *Queries) DiscrepancyGetNoLongerDue(ctx context.Context, arg Discrepancy
 	return items, nil
 }
 
+const feeGetBooked = `-- name: FeeGetBooked :many
+SELECT t.reference, t.customer_id, e.currency, (-e.amount)::numeric AS amount
+FROM ledger_transactions t JOIN ledger_entries e ON e.transaction_id = t.id AND e.account = 'gateway_fees'
+WHERE t.reference = ANY($1::text[]) AND t.kind = 'gateway_fee'
+`
+
+type FeeGetBookedRow struct {
+	Reference  string
+	CustomerID id.Customer
+	Currency   money.Currency
+	Amount     decimal.Decimal
+}
+
+func (q *Queries) FeeGetBooked(ctx context.Context, refs []string) ([]FeeGetBookedRow, error) {
+	rows, err := q.db.Query(ctx, feeGetBooked, refs)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []FeeGetBookedRow
+	for rows.Next() {
+		var i FeeGetBookedRow
+		if err := rows.Scan(
+			&i.Reference,
+			&i.CustomerID,
+			&i.Currency,
+			&i.Amount,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const feeGetTaken = `-- name: FeeGetTaken :many
+SELECT t.reference, EXISTS (SELECT FROM ledger_transactions u WHERE u.reference = t.reference || $1::text AND u.kind = 'gateway_fee') AS undone
+FROM ledger_transactions t WHERE t.reference = ANY($2::text[]) AND t.kind = 'gateway_fee'
+`
+
+type FeeGetTakenParams struct {
+	Undone string
+	Refs   []string
+}
+
+type FeeGetTakenRow struct {
+	Reference string
+	Undone    bool
+}
+
+func (q *Queries) FeeGetTaken(ctx context.Context, arg FeeGetTakenParams) ([]FeeGetTakenRow, error) {
+	rows, err := q.db.Query(ctx, feeGetTaken, arg.Undone, arg.Refs)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []FeeGetTakenRow
+	for rows.Next() {
+		var i FeeGetTakenRow
+		if err := rows.Scan(&i.Reference, &i.Undone); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const lineAnalyze = `-- name: LineAnalyze :exec
 ANALYZE (SKIP_LOCKED) statement_lines (upstream, booked_at, transaction_id, review_until)
 `
@@ -640,6 +713,44 @@ func (q *Queries) PlanByIndex(ctx context.Context) error {
 	return err
 }
 
+const postedFeesInsert = `-- name: PostedFeesInsert :exec
+INSERT INTO statement_posted_fees (statement_id, refs) VALUES ($1, $2)
+`
+
+type PostedFeesInsertParams struct {
+	StatementID int64
+	Refs        []string
+}
+
+func (q *Queries) PostedFeesInsert(ctx context.Context, arg PostedFeesInsertParams) error {
+	_, err := q.db.Exec(ctx, postedFeesInsert, arg.StatementID, arg.Refs)
+	return err
+}
+
+const postedFeesWithdraw = `-- name: PostedFeesWithdraw :many
+DELETE FROM statement_posted_fees WHERE statement_id = $1 RETURNING refs
+`
+
+func (q *Queries) PostedFeesWithdraw(ctx context.Context, statementID int64) ([][]string, error) {
+	rows, err := q.db.Query(ctx, postedFeesWithdraw, statementID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items [][]string
+	for rows.Next() {
+		var refs []string
+		if err := rows.Scan(&refs); err != nil {
+			return nil, err
+		}
+		items = append(items, refs)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const revisionInsert = `-- name: RevisionInsert :exec
 INSERT INTO statement_revisions (line_id, statement_id, amount)
 SELECT unnest($1::bigint[]), $2, unnest($3::numeric[])
@@ -937,4 +1048,85 @@ func (q *Queries) UpstreamTryLock(ctx context.Context, upstream string) (bool, e
 	var pg_try_advisory_xact_lock bool
 	err := row.Scan(&pg_try_advisory_xact_lock)
 	return pg_try_advisory_xact_lock, err
+}
+
+const waitingFeeInsert = `-- name: WaitingFeeInsert :exec
+INSERT INTO statement_waiting_fees (upstream, reference, statement_id, payment, currency, amount)
+SELECT $1, unnest($2::text[]), $3, unnest($4::text[]), unnest($5::text[]), unnest($6::numeric[])
+ON CONFLICT DO NOTHING
+`
+
+type WaitingFeeInsertParams struct {
+	Upstream    string
+	Refs        []string
+	StatementID int64
+	Payments    []string
+	Currencies  []string
+	Amounts     []decimal.Decimal
+}
+
+func (q *Queries) WaitingFeeInsert(ctx context.Context, arg WaitingFeeInsertParams) error {
+	_, err := q.db.Exec(ctx, waitingFeeInsert,
+		arg.Upstream,
+		arg.Refs,
+		arg.StatementID,
+		arg.Payments,
+		arg.Currencies,
+		arg.Amounts,
+	)
+	return err
+}
+
+const waitingFeeTakeCredited = `-- name: WaitingFeeTakeCredited :many
+DELETE FROM statement_waiting_fees w
+WHERE w.upstream = $1 AND EXISTS (SELECT FROM ledger_transactions t WHERE t.reference = w.payment AND t.kind = 'credit')
+RETURNING w.statement_id, w.reference, w.payment, w.currency, w.amount
+`
+
+type WaitingFeeTakeCreditedRow struct {
+	StatementID int64
+	Reference   string
+	Payment     string
+	Currency    money.Currency
+	Amount      decimal.Decimal
+}
+
+func (q *Queries) WaitingFeeTakeCredited(ctx context.Context, upstream string) ([]WaitingFeeTakeCreditedRow, error) {
+	rows, err := q.db.Query(ctx, waitingFeeTakeCredited, upstream)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []WaitingFeeTakeCreditedRow
+	for rows.Next() {
+		var i WaitingFeeTakeCreditedRow
+		if err := rows.Scan(
+			&i.StatementID,
+			&i.Reference,
+			&i.Payment,
+			&i.Currency,
+			&i.Amount,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const waitingFeeWithdraw = `-- name: WaitingFeeWithdraw :exec
+DELETE FROM statement_waiting_fees WHERE upstream = $1 AND statement_id = $2
+`
+
+type WaitingFeeWithdrawParams struct {
+	Upstream    string
+	StatementID int64
+}
+
+func (q *Queries) WaitingFeeWithdraw(ctx context.Context, arg WaitingFeeWithdrawParams) error {
+	_, err := q.db.Exec(ctx, waitingFeeWithdraw, arg.Upstream, arg.StatementID)
+	return err
 }

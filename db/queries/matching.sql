@@ -214,3 +214,9 @@ RETURNING w.statement_id, w.reference, w.payment, w.currency, w.amount;
 
 -- name: WaitingFeeWithdraw :exec
 DELETE FROM statement_waiting_fees WHERE upstream = @upstream AND statement_id = @statement_id;
+
+-- name: LineGetReferences :many
+SELECT reference FROM statement_lines WHERE upstream = @upstream AND adapter_id <> '' AND adapter_id = ANY(@adapter_ids::text[]);
+
+-- name: DiscrepancyGetOpen :many
+SELECT subject FROM discrepancies WHERE upstream = @upstream AND kind = @kind AND state = 'open';

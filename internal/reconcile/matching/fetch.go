@@ -75,14 +75,19 @@ func (m *Matcher) Fetch(ctx context.Context, name string, period Period) (*State
 			return nil, errNoListing
 		case err != nil:
 			return nil, fault.New(fault.KindUnavailable, "listing_failed", "the charges of %s could not be read whole, so nothing was concluded: %v", name, err)
-		case len(s.lines) == tabular.MaxRows:
+		case len(seen) == tabular.MaxRows:
 			return nil, fault.New(fault.KindTooLarge, "too_many_lines", "%s lists more than %d lines; fetch a shorter period", name, tabular.MaxRows)
 		}
 		l.id, l.reference, l.name = postgres.Text(l.id, longestText), postgres.Text(l.reference, longestText), postgres.Text(l.name, longestText)
 		l.at = l.at.Truncate(time.Microsecond) // as it will be stored
-		if !seen[l.id] {
-			seen[l.id], s.lines = true, append(s.lines, l)
+		switch {
+		case seen[l.id]:
+		case source.gateway && l.amount.IsZero():
+			s.feesAlone = append(s.feesAlone, l)
+		default:
+			s.lines = append(s.lines, l)
 		}
+		seen[l.id] = true
 	}
 	return s, nil
 }

@@ -29,7 +29,9 @@ func Gateway(link upstream.Link[payments.Gateway]) Source {
 	source.list = func(ctx context.Context, from, to time.Time) iter.Seq2[line, error] {
 		return func(yield func(line, error) bool) {
 			for m, err := range settler.Movements(ctx, from, to) {
-				if (err != nil || !m.Gross.IsZero()) && !yield(movementLine(m), err) {
+				l := movementLine(m)
+				l.fee = new(m.Fee)
+				if !yield(l, err) {
 					return
 				}
 			}
@@ -38,8 +40,10 @@ func Gateway(link upstream.Link[payments.Gateway]) Source {
 	return source
 }
 
+func movementID(kind payments.Kind, gatewayID string) string { return string(kind) + " " + gatewayID }
+
 func movementLine(m payments.Movement) line {
-	l := line{id: string(m.Kind) + " " + m.ID, reference: m.ID, name: m.Payment, action: string(m.Kind), amount: m.Gross, at: m.At}
+	l := line{id: movementID(m.Kind, m.ID), reference: m.ID, name: m.Payment, action: string(m.Kind), amount: m.Gross, at: m.At}
 	if m.Kind == payments.SecondChargeback || m.Kind == payments.Void { // the ledger has one kind for the three
 		l.action = string(payments.Chargeback)
 	}

@@ -81,7 +81,7 @@ type line struct {
 	action    string
 	amount    money.Money
 	at        time.Time
-	fee       *money.Money // what a gateway kept, where only its statement says
+	fee       *money.Money // what a gateway kept: posted if a file says it, and only compared if an adapter does
 }
 
 // span is a stretch of time, without its end.
@@ -95,6 +95,8 @@ type Statement struct {
 	zone     *time.Location // in which its days are reckoned
 	covers   span
 	lines    []line
+
+	feesAlone []line // movements that no wallet sees, and so are not matched
 }
 
 // Receipt says what a statement brought.
@@ -141,6 +143,9 @@ func (m *Matcher) Record(ctx context.Context, tx *postgres.Tx, statement *Statem
 		return Receipt{}, fmt.Errorf("look for what %s has not billed: %w", p.upstream, err)
 	}
 	receipt.Unexplained, receipt.NotBilled = p.unexplained, p.notBilled
+	if statement.fetched { // its top-ups have booked these fees already
+		return receipt, p.compareFees(ctx, statement, tx.Now.Add(-m.Settings.Grace))
+	}
 	return receipt, p.recordFees(ctx, statement, receipt.Statement)
 }
 

@@ -285,6 +285,35 @@ func (q *Queries) DiscrepancyGetNoLongerDue(ctx context.Context, arg Discrepancy
 	return items, nil
 }
 
+const discrepancyGetOpen = `-- name: DiscrepancyGetOpen :many
+SELECT subject FROM discrepancies WHERE upstream = $1 AND kind = $2 AND state = 'open'
+`
+
+type DiscrepancyGetOpenParams struct {
+	Upstream string
+	Kind     string
+}
+
+func (q *Queries) DiscrepancyGetOpen(ctx context.Context, arg DiscrepancyGetOpenParams) ([]string, error) {
+	rows, err := q.db.Query(ctx, discrepancyGetOpen, arg.Upstream, arg.Kind)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var subject string
+		if err := rows.Scan(&subject); err != nil {
+			return nil, err
+		}
+		items = append(items, subject)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const feeGetBooked = `-- name: FeeGetBooked :many
 SELECT t.reference, t.customer_id, e.currency, (-e.amount)::numeric AS amount
 FROM ledger_transactions t JOIN ledger_entries e ON e.transaction_id = t.id AND e.account = 'gateway_fees'
@@ -503,6 +532,35 @@ func (q *Queries) LineGetKnown(ctx context.Context, arg LineGetKnownParams) ([]L
 			return nil, err
 		}
 		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const lineGetReferences = `-- name: LineGetReferences :many
+SELECT reference FROM statement_lines WHERE upstream = $1 AND adapter_id <> '' AND adapter_id = ANY($2::text[])
+`
+
+type LineGetReferencesParams struct {
+	Upstream   string
+	AdapterIds []string
+}
+
+func (q *Queries) LineGetReferences(ctx context.Context, arg LineGetReferencesParams) ([]string, error) {
+	rows, err := q.db.Query(ctx, lineGetReferences, arg.Upstream, arg.AdapterIds)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var reference string
+		if err := rows.Scan(&reference); err != nil {
+			return nil, err
+		}
+		items = append(items, reference)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

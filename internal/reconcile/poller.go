@@ -63,6 +63,10 @@ func (p Poller) Run(ctx context.Context) {
 		// Room is found before claiming: a claim's deadline must not be spent waiting.
 		room, resume := p.room(limiter, &health, running)
 		if room > 0 && !idle {
+			select {
+			case <-p.Queue.Woken(): // this claim answers it too
+			default:
+			}
 			tasks, err := p.Queue.Claim(ctx, room)
 			if err != nil && ctx.Err() == nil {
 				p.Log.Error("could not claim work", "upstream", p.Name, "error", err)

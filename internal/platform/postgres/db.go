@@ -105,10 +105,15 @@ func openPool(ctx context.Context, options Options, planning map[string]string) 
 		// Decimals travel as text, which is exact and cheaper than converting their digits.
 		numeric := &pgtype.Type{Name: "numeric", OID: pgtype.NumericOID, Codec: &pgtype.TextFormatOnlyCodec{Codec: pgtype.TextCodec{}}}
 		conn.TypeMap().RegisterType(numeric)
-		conn.TypeMap().RegisterType(&pgtype.Type{Name: "_numeric", OID: pgtype.NumericArrayOID, Codec: &pgtype.ArrayCodec{ElementType: numeric}})
+		conn.TypeMap().RegisterType(&pgtype.Type{Name: "_numeric", OID: pgtype.NumericArrayOID, Codec: decimalArrays{&pgtype.ArrayCodec{ElementType: numeric}}})
 		conn.TypeMap().RegisterType(&pgtype.Type{
 			Name: "timestamptz", OID: pgtype.TimestamptzOID, Codec: &pgtype.TimestamptzCodec{ScanLocation: time.UTC},
 		})
+		for _, name := range []string{"text", "bytea", "json"} {
+			element, _ := conn.TypeMap().TypeForName(name)
+			array, _ := conn.TypeMap().TypeForName("_" + name)
+			conn.TypeMap().RegisterType(&pgtype.Type{Name: array.Name, OID: array.OID, Codec: bytesArrays{&pgtype.ArrayCodec{ElementType: element}}})
+		}
 		return nil
 	}
 	pool, err := pgxpool.NewWithConfig(ctx, config)

@@ -1,50 +1,48 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"fmt"
-	"io"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
+	"github.com/valyala/fasthttp"
 )
 
-// storefront is the load: a plain HTTP client of the API.
+// storefront is the load. It shares the cores with what it measures, as
+// pgbench's client does, so it uses the leanest HTTP client to be had.
 type storefront struct {
 	url, key string
-	client   *http.Client
+	client   *fasthttp.Client
 }
 
 func newStorefront(url string) *storefront {
-	return &storefront{url: url, client: &http.Client{
-		Timeout:   2 * time.Minute,
-		Transport: &http.Transport{MaxIdleConnsPerHost: 4096, DisableCompression: true},
-	}}
+	return &storefront{url: url, client: &fasthttp.Client{MaxConnsPerHost: 4096}}
 }
 
 // call sends a request under a fresh, random idempotency key. Any status but 2xx is an error.
 func (s *storefront) call(ctx context.Context, method, path, body string) ([]byte, error) {
-	request, err := http.NewRequestWithContext(ctx, method, s.url+path, strings.NewReader(body))
-	if err != nil {
-		return nil, err
-	}
+	request, response := fasthttp.AcquireRequest(), fasthttp.AcquireResponse()
+	defer fasthttp.ReleaseRequest(request)
+	defer fasthttp.ReleaseResponse(response)
+	request.SetRequestURI(s.url + path)
+	request.SetBodyString(body)
+	request.Header.SetMethod(method)
 	request.Header.Set("Authorization", "Bearer "+s.key)
 	if method == http.MethodPost {
 		request.Header.Set("Idempotency-Key", rand.Text())
 	}
-	response, err := s.client.Do(request)
-	if err != nil {
-		return nil, err
+	err := ctx.Err()
+	if err == nil {
+		err = s.client.DoTimeout(request, response, 2*time.Minute)
 	}
-	defer response.Body.Close()
-	reply, err := io.ReadAll(response.Body)
-	if err == nil && response.StatusCode >= http.StatusMultipleChoices {
-		err = fmt.Errorf("%s %s: %s: %s", method, path, response.Status, reply)
+	if err == nil && response.StatusCode() >= http.StatusMultipleChoices {
+		err = fmt.Errorf("%s %s: %d: %s", method, path, response.StatusCode(), response.Body())
 	}
-	return reply, err
+	return bytes.Clone(response.Body()), err
 }
 
 // create posts body and returns the id in the reply.

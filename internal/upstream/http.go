@@ -13,8 +13,6 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
-
-	"github.com/holdfast/holdfast/internal/platform/clock"
 )
 
 // MaxReply is the most that is read of an upstream's reply.
@@ -25,9 +23,8 @@ const MaxReply = 16 << 20
 // FromError tell a request that never left from one that may have.
 func NewHTTPClient(timeout time.Duration) *http.Client {
 	return &http.Client{
-		Timeout:       timeout,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-		Transport: sendOnce{&http.Transport{
+		Transport: sendOnce{timeout, &http.Transport{
 			Proxy:               http.ProxyFromEnvironment,
 			DialContext:         (&net.Dialer{Timeout: min(timeout/2, 10*time.Second)}).DialContext,
 			TLSHandshakeTimeout: min(timeout/2, 10*time.Second),
@@ -40,7 +37,22 @@ func NewHTTPClient(timeout time.Duration) *http.Client {
 	}
 }
 
-type sendOnce struct{ next http.RoundTripper }
+// sendOnce keeps the time limit itself: http.Client's would cost a goroutine for each call.
+type sendOnce struct {
+	timeout time.Duration
+	next    http.RoundTripper
+}
+
+// replyBody ends its call's time limit when it is closed.
+type replyBody struct {
+	io.ReadCloser
+	done context.CancelFunc
+}
+
+func (b replyBody) Close() error {
+	defer b.done()
+	return b.ReadCloser.Close()
+}
 
 // notSentError marks a request of which no byte left.
 type notSentError struct{ error }
@@ -53,7 +65,8 @@ func (t sendOnce) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, notSentError{context.DeadlineExceeded}
 	}
 	var connected atomic.Bool
-	request = request.WithContext(httptrace.WithClientTrace(request.Context(), &httptrace.ClientTrace{
+	ctx, done := context.WithTimeout(request.Context(), t.timeout)
+	request = request.WithContext(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
 		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },
 	}))
 	if request.Method != http.MethodGet {
@@ -66,13 +79,14 @@ func (t sendOnce) RoundTrip(request *http.Request) (*http.Response, error) {
 		}
 	}
 	response, err := t.next.RoundTrip(request)
-	switch {
-	case err != nil && !connected.Load():
-		return nil, notSentError{err}
-	case err != nil:
+	if err != nil {
+		done()
+		if !connected.Load() {
+			err = notSentError{err}
+		}
 		return nil, err
 	}
-	response.Body = http.MaxBytesReader(nil, response.Body, MaxReply)
+	response.Body = replyBody{http.MaxBytesReader(nil, response.Body, MaxReply), done}
 	return response, nil
 }
 
@@ -92,12 +106,6 @@ func FromError(err error) Result {
 		return Unknown.Because("no_reply", "%v", failed.Err) // without the URL, which may hold a secret
 	}
 	return Unknown.Because("unreadable_reply", "%v", err)
-}
-
-// RetryAfter reads the Retry-After header, in seconds or as a date. It is zero
-// if there is none.
-func RetryAfter(header http.Header, now time.Time) time.Duration {
-	return clock.RetryAfter(header, now)
 }
 
 // ParseBaseURL checks the setting that holds an upstream's address.

@@ -15,6 +15,7 @@ import (
 
 	sdk "github.com/dnsimple/dnsimple-go/v9/dnsimple"
 
+	"github.com/holdfast/holdfast/internal/platform/clock"
 	"github.com/holdfast/holdfast/internal/upstream"
 )
 
@@ -159,7 +160,7 @@ func (s *supplier) classify(reply *sdk.ErrorResponse) upstream.Result {
 	case status == http.StatusTooManyRequests:
 		result := upstream.Unavailable.Because(upstream.CodeRateLimited, "%s", text)
 		now, header := s.clock.Now(), reply.HTTPResponse.Header
-		result.RetryAfter = upstream.RetryAfter(header, now)
+		result.RetryAfter = clock.RetryAfter(header, now)
 		if _, remaining, reset, ok := allowance(header, now); ok && remaining == 0 && result.RetryAfter == 0 {
 			result.RetryAfter = reset.Sub(now)
 		}

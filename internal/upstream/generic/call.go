@@ -12,6 +12,7 @@ import (
 	"net/url"
 
 	"github.com/holdfast/holdfast/internal/catalog"
+	"github.com/holdfast/holdfast/internal/platform/clock"
 	"github.com/holdfast/holdfast/internal/upstream"
 )
 
@@ -64,7 +65,7 @@ func (s *supplier) trouble(r reply) upstream.Result {
 	_ = json.Unmarshal(r.body, &said) // a proxy's page has only its status to tell
 	result := upstream.Unknown.Because(cmp.Or(said.Code.value, "unexpected_status"), "HTTP %d", r.status)
 	result.Message = cmp.Or(said.Message.value, result.Message)
-	result.RetryAfter = upstream.RetryAfter(r.header, s.clock.Now())
+	result.RetryAfter = clock.RetryAfter(r.header, s.clock.Now())
 	switch {
 	case result.Code == codeChargeInDoubt: // whatever the status
 	case r.status == http.StatusUnauthorized:

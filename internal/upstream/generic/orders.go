@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/holdfast/holdfast/internal/catalog"
+	"github.com/holdfast/holdfast/internal/platform/clock"
 	"github.com/holdfast/holdfast/internal/platform/id"
 	"github.com/holdfast/holdfast/internal/upstream"
 )
@@ -45,7 +46,7 @@ func (s *supplier) send(ctx context.Context, request upstream.Request) upstream.
 		return s.trouble(r)
 	}
 	result := placed.evidenceFor(request)
-	result.RetryAfter = upstream.RetryAfter(r.header, s.clock.Now())
+	result.RetryAfter = clock.RetryAfter(r.header, s.clock.Now())
 	return result
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"google.golang.org/api/googleapi"
 
+	"github.com/holdfast/holdfast/internal/platform/clock"
 	"github.com/holdfast/holdfast/internal/upstream"
 )
 
@@ -44,7 +45,7 @@ func (s *supplier) failure(err error, r upstream.Request) upstream.Result {
 		return because(upstream.Unknown, "bad_reply")
 	case status == http.StatusTooManyRequests, status == http.StatusForbidden && slices.Contains(quotaReasons, reason):
 		limited := because(upstream.Unavailable, upstream.CodeRateLimited)
-		limited.RetryAfter = max(upstream.RetryAfter(reply.Header, time.Now()), 5*time.Second)
+		limited.RetryAfter = max(clock.RetryAfter(reply.Header, time.Now()), 5*time.Second)
 		return limited
 	case status == http.StatusForbidden && reason == "forbidden": // this tenant only
 		return because(upstream.Deferred, codeForbidden)

@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/holdfast/holdfast/internal/platform/clock"
 	"github.com/holdfast/holdfast/internal/upstream"
 )
 
@@ -57,7 +58,7 @@ func (s *supplier) call(ctx context.Context, method, address string, form url.Va
 		}
 		return nil
 	default:
-		rejected := &apiError{status: status, retryAfter: upstream.RetryAfter(response.Header, s.clock.Now())}
+		rejected := &apiError{status: status, retryAfter: clock.RetryAfter(response.Header, s.clock.Now())}
 		// Whatever is not in Twilio's format may come from a proxy, which cannot
 		// know whether Twilio acted.
 		if json.Unmarshal(body, rejected) != nil || rejected.Code == 0 {

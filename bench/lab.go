@@ -94,8 +94,8 @@ func (l *lab) quiesce(ctx context.Context) error { return execute(ctx, l.Server,
 
 var transactionsPerSecond = regexp.MustCompile(`tps = ([0-9.]+)`)
 
-// pgbench returns TPC-B transactions a second, with 64 clients and prepared statements.
-func (l *lab) pgbench(ctx context.Context, scale int) (float64, error) {
+// pgbench returns TPC-B transactions a second, with 64 clients. protocol is "simple", its default, or "prepared".
+func (l *lab) pgbench(ctx context.Context, scale int, protocol string) (float64, error) {
 	bin, err := embedded.BinDir(ctx)
 	if err != nil {
 		return 0, err
@@ -112,7 +112,7 @@ func (l *lab) pgbench(ctx context.Context, scale int) (float64, error) {
 	if err := l.quiesce(ctx); err != nil {
 		return 0, err
 	}
-	output, err := run(exec.CommandContext(ctx, program, "--client="+strconv.Itoa(clients), "--jobs=2", "--protocol=prepared",
+	output, err := run(exec.CommandContext(ctx, program, "--client="+strconv.Itoa(clients), "--jobs=2", "--protocol="+protocol,
 		fmt.Sprintf("--time=%.0f", l.Duration.Seconds()), l.pgbenchURL))
 	figure := transactionsPerSecond.FindStringSubmatch(output)
 	if err != nil || figure == nil {

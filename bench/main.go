@@ -26,6 +26,7 @@ type commands struct {
 	Latency  latencyCommand  `cmd:"" help:"Time to accept and to fulfil, at a third of full load and for one client."`
 	Slow     slowCommand     `cmd:"" help:"Many calls open at a slow supplier."`
 	Doubt    doubtCommand    `cmd:"" help:"Many orders in doubt, and then the supplier returns."`
+	Flood    floodCommand    `cmd:"" help:"Many webhooks about one order."`
 	Renewals renewalsCommand `cmd:"" help:"Many services due at once."`
 	Events   eventsCommand   `cmd:"" help:"Webhook delivery under full load."`
 	Idle     idleCommand     `cmd:"" help:"Time to ready, and what doing nothing costs."`
@@ -89,8 +90,8 @@ func (c allCommand) Run(ctx context.Context, l *lab) (failures error) {
 		run  func(context.Context, *lab) error
 	}{
 		{"orders", c.Orders.Run}, {"latency", latencyCommand{}.Run}, {"slow", c.Slow.Run}, {"doubt", c.Doubt.Run},
-		{"renewals", c.Renewals.Run}, {"events", eventsCommand{}.Run}, {"idle", c.Idle.Run}, {"large", c.Large.Run},
-		{"wide", c.Wide.Run},
+		{"flood", floodCommand{}.Run}, {"renewals", c.Renewals.Run}, {"events", eventsCommand{}.Run}, {"idle", c.Idle.Run},
+		{"large", c.Large.Run}, {"wide", c.Wide.Run},
 	} {
 		say("\n== %s", benchmark.name)
 		if err := benchmark.run(ctx, l); err != nil {

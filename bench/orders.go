@@ -24,13 +24,17 @@ func (c ordersCommand) Run(ctx context.Context, l *lab) error {
 		return err
 	}
 	trials := []trial{{l.Wallets, posting}, {1, posting}, {l.Wallets, waiting}, {1, waiting}}
-	results := make([]struct{ ours, theirs, toPgbench, toBaseline []float64 }, len(trials))
+	results := make([]struct{ ours, theirs, toPgbench, toPrepared, toBaseline []float64 }, len(trials))
 	for round := 1; round <= l.Rounds; round++ {
-		yardstick, err := l.pgbench(ctx, c.Scale)
+		yardstick, err := l.pgbench(ctx, c.Scale, "simple")
 		if err != nil {
 			return err
 		}
-		say("round %d  pgbench TPC-B               %6.0f/s", round, yardstick)
+		prepared, err := l.pgbench(ctx, c.Scale, "prepared")
+		if err != nil {
+			return err
+		}
+		say("round %d  pgbench TPC-B               %6.0f/s, and %.0f/s with prepared statements", round, yardstick, prepared)
 		for i, t := range trials {
 			ours, err := l.orderRate(ctx, t)
 			if err != nil {
@@ -42,6 +46,7 @@ func (c ordersCommand) Run(ctx context.Context, l *lab) error {
 			}
 			r := &results[i]
 			r.ours, r.toPgbench = append(r.ours, ours), append(r.toPgbench, ours/yardstick)
+			r.toPrepared = append(r.toPrepared, ours/prepared)
 			r.theirs, r.toBaseline = append(r.theirs, theirs), append(r.toBaseline, ours/theirs)
 			say("round %d  %s  %6.0f/s  DBOS %5.0f/s  %.2f x pgbench  %.2f x DBOS", round, t, ours, theirs, ours/yardstick, ours/theirs)
 		}
@@ -50,6 +55,7 @@ func (c ordersCommand) Run(ctx context.Context, l *lab) error {
 		show("median   "+t.String(), median(results[i].ours), "orders/s")
 		show("  DBOS", median(results[i].theirs), "orders/s")
 		atLeast("  against pgbench", median(results[i].toPgbench), 0.75)
+		atLeast("  against pgbench with prepared statements", median(results[i].toPrepared), 0.75)
 		atLeast("  against DBOS", median(results[i].toBaseline), 4)
 	}
 	return nil

@@ -11,7 +11,7 @@ import (
 )
 
 type slowCommand struct {
-	Calls int           `default:"2000" help:"Calls open at once."`
+	Calls int           `default:"2000" help:"Calls open at once, up to the default concurrency."`
 	Delay time.Duration `default:"2s" help:"How long each takes."`
 }
 
@@ -69,7 +69,7 @@ func (c slowCommand) round(ctx context.Context, l *lab) (r slowRound, err error)
 	delays := &dawdler{delay: c.Delay}
 	slow := newStub(delays.wrap)
 	defer slow.Close()
-	s, err := l.openShop(ctx, "", l.Wallets, slow.settings("slow")+fmt.Sprintf("concurrency = %d\ntimeout = \"10m\"\n", c.Calls))
+	s, err := l.openShop(ctx, "", l.Wallets, slow.settings("slow")+`timeout = "10m"`+"\n") // to outlast the hold
 	if err != nil {
 		return r, err
 	}

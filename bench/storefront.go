@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"io"
 	"net/http"
 	"time"
 
@@ -43,6 +44,29 @@ func (s *storefront) call(ctx context.Context, method, path, body string) ([]byt
 		err = fmt.Errorf("%s %s: %d: %s", method, path, response.StatusCode(), response.Body())
 	}
 	return bytes.Clone(response.Body()), err
+}
+
+// download reads a reply of any size, and keeps none of it.
+func (s *storefront) download(ctx context.Context, path string) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, s.url+path, nil)
+	if err != nil {
+		return err
+	}
+	request.Header.Set("Authorization", "Bearer "+s.key)
+	return discardReply(http.DefaultClient, request)
+}
+
+// discardReply fails unless the status is 2xx.
+func discardReply(client *http.Client, request *http.Request) error {
+	response, err := client.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if _, err = io.Copy(io.Discard, response.Body); err == nil && response.StatusCode >= http.StatusMultipleChoices {
+		err = fmt.Errorf("%s %s: %s", request.Method, request.URL.RequestURI(), response.Status)
+	}
+	return err
 }
 
 // create posts body and returns the id in the reply.

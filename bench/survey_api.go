@@ -62,8 +62,7 @@ func readTarget(path string) target {
 
 func (s *survey) timeGet(ctx context.Context, name, address string, wanted target) {
 	s.time("GET "+name, wanted, func() error {
-		_, err := s.call(ctx, http.MethodGet, address, "")
-		return err
+		return s.download(ctx, address)
 	})
 }
 

@@ -169,7 +169,7 @@ func (s *survey) timeCommands(ctx context.Context) error {
 func (s *survey) timeJobs(ctx context.Context) error {
 	for _, job := range s.wired.Jobs() {
 		wanted := chore
-		if job.Every > time.Hour || job.Name == "check_books" { // the comparisons read everything
+		if job.Every > time.Hour || job.Name == "check_books" || job.Name == "forecast_renewals" { // these read everything
 			wanted = wholesale
 		}
 		s.time("job "+job.Name, wanted, func() error { return job.Run(ctx) })

@@ -5,7 +5,6 @@ import (
 	"context"
 	"os"
 	"os/signal"
-	"runtime"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -46,12 +45,6 @@ type commands struct {
 }
 
 func main() {
-	// The live heap is a few megabytes, so it would be collected many times a
-	// second. This counts as heap, but is never touched and takes no memory.
-	// A higher GOGC would instead multiply a heap that is already large.
-	ballast := make([]byte, 24<<20)
-	defer runtime.KeepAlive(ballast)
-
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"github.com/holdfast/holdfast/internal/app"
@@ -30,6 +31,7 @@ type reportCommand struct {
 }
 
 func (c reportCommand) Run(ctx context.Context, g *Globals) error {
+	defer runtime.KeepAlive(ballast())
 	format, err := c.format()
 	if err != nil {
 		return err

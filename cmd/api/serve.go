@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"runtime"
 
 	"github.com/holdfast/holdfast/internal/app"
 )
@@ -11,6 +12,7 @@ import (
 type serveCommand struct{}
 
 func (serveCommand) Run(ctx context.Context, g *Globals) error {
+	defer runtime.KeepAlive(ballast())
 	instance, err := g.app(ctx)
 	if err != nil {
 		return err
@@ -25,5 +27,6 @@ func (serveCommand) Run(ctx context.Context, g *Globals) error {
 	}
 	instance.Log.Info("serving", "address", public.Addr().String(), "sandbox", instance.DB.Sandbox, "embedded", g.Embedded != "")
 	defer instance.Log.Info("stopped")
+	go returnIdleMemory(ctx)
 	return instance.Serve(ctx, public, private)
 }

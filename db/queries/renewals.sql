@@ -4,6 +4,13 @@ SELECT count(*)::int FROM (
     SELECT 1 FROM orders WHERE supplier = @supplier AND due_at <= @now::timestamptz AND automatic LIMIT @row_limit::int
 ) waiting;
 
+-- Counts, up to a limit, the automatic orders whose calls are under way.
+-- name: UnderWayCount :one
+SELECT count(*)::int FROM (
+    SELECT 1 FROM orders WHERE supplier = @supplier AND due_at > @now::timestamptz AND due_at <= @lapses_by::timestamptz AND claimed AND automatic
+    LIMIT @row_limit::int
+) calls;
+
 -- Reports whether an order has been waiting for its turn since before a time.
 -- name: BacklogStuck :one
 SELECT EXISTS (SELECT FROM orders WHERE supplier = @supplier AND due_at <= @since::timestamptz);

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"regexp"
 	"time"
+	"unicode/utf8"
 
 	"github.com/holdfast/holdfast/internal/access/internal/store"
 	"github.com/holdfast/holdfast/internal/platform/batch"
@@ -26,11 +27,11 @@ type APIKey struct {
 	RevokedAt *time.Time `json:"revoked_at"`
 }
 
-var clientName = regexp.MustCompile(`^[\pL\pN][\pL\pN ._-]{0,63}$`)
+var clientName = regexp.MustCompile(`^[\pL\pN][\pL\pN ._-]*$`)
 
 // CreateKey makes a key for the named client, and the client if it is new.
 func CreateKey(ctx context.Context, tx *postgres.Tx, by Decision, client string, role Role) (APIKey, error) {
-	if !clientName.MatchString(client) {
+	if !clientName.MatchString(client) || utf8.RuneCountInString(client) > 64 {
 		return APIKey{}, fault.Invalid("client", "must be 1 to 64 letters, digits, spaces, dots, hyphens or underscores")
 	}
 	if err := role.Check(); err != nil {

@@ -7,22 +7,21 @@ import (
 	"github.com/holdfast/holdfast/internal/orders/internal/store"
 )
 
-// A dead instance's orders are taken over within a lease, however long their
+// Lease is how soon a dead instance's orders are taken over, however long their
 // supplier's timeout. That is safe even if the call is still under way: the
 // settle window counts from the call's own deadline.
-const (
-	lease       = 40 * time.Second
-	extendEvery = lease / 4
-)
+const Lease = 40 * time.Second
+
+const extendEvery = Lease / 4
 
 // lapsesAt returns when a claim that is made or extended now may be taken over.
 func lapsesAt(now, deadline time.Time) time.Time {
-	return now.Add(min(lease, deadline.Sub(now)+settleGrace))
+	return now.Add(min(Lease, deadline.Sub(now)+settleGrace))
 }
 
 // keepClaim extends the claim on r for as long as its call lasts.
 func (q *Queue) keepClaim(ctx context.Context, r *record, deadline time.Time) (stop func()) {
-	if q.link.Settings.Timeout+settleGrace <= lease {
+	if q.link.Settings.Timeout+settleGrace <= Lease {
 		return func() {}
 	}
 	ctx, stop = context.WithCancel(ctx)

@@ -25,7 +25,9 @@ import (
 )
 
 const (
-	maxBatch      = 512
+	maxBatch = 512
+	// maxUnderWay keeps a large run from taking all the calls that a slow supplier is allowed.
+	maxUnderWay   = 256
 	shortestPause = 5 * time.Millisecond
 	// retryRest keeps the search for services that can go on, which reads all
 	// that are waiting, to a tenth of the time when they are very many.
@@ -120,9 +122,13 @@ func (r *Renewer) sweep(ctx context.Context, retry bool) (reviewed int, crowded 
 // room returns how many automatic orders a supplier's queue has room for. It is
 // zero until the queue is half empty, so that batches stay large.
 func (r *Renewer) room(ctx context.Context, q postgres.Querier, supplier string) (int, error) {
-	most := backlogLimit(r.Orders.Suppliers[supplier].Settings)
-	backlog, err := store.New(q).BacklogCount(ctx, store.BacklogCountParams{Supplier: supplier, Now: r.Orders.DB.Clock.Now(), RowLimit: most})
+	queries, now, most := store.New(q), r.Orders.DB.Clock.Now(), backlogLimit(r.Orders.Suppliers[supplier].Settings)
+	backlog, err := queries.BacklogCount(ctx, store.BacklogCountParams{Supplier: supplier, Now: now, RowLimit: most})
 	if err != nil || backlog > most/2 {
+		return 0, err
+	}
+	underWay, err := queries.UnderWayCount(ctx, store.UnderWayCountParams{Supplier: supplier, Now: now, LapsesBy: now.Add(orders.Lease), RowLimit: maxUnderWay})
+	if err != nil || underWay == maxUnderWay {
 		return 0, err
 	}
 	return most - backlog, nil

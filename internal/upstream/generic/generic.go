@@ -19,7 +19,7 @@ import (
 
 // Driver builds suppliers of type "generic".
 var Driver = upstream.Driver[upstream.Supplier]{
-	Defaults: upstream.Settings{Type: "generic", Timeout: 30 * time.Second, Concurrency: 256},
+	Defaults: upstream.Settings{Type: "generic", Timeout: 30 * time.Second, Concurrency: 2048},
 	Open:     open,
 }
 

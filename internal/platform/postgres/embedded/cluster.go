@@ -16,6 +16,7 @@ const tuning = `
 max_connections = 200
 shared_buffers = 256MB
 max_wal_size = 2GB
+min_wal_size = 1GB  # commits stall while a new segment is made, so reuse them
 random_page_cost = 1.1
 jit = off
 log_checkpoints = off

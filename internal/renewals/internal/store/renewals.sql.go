@@ -218,3 +218,30 @@ func (q *Queries) UnblockedLock(ctx context.Context, arg UnblockedLockParams) ([
 	}
 	return items, nil
 }
+
+const underWayCount = `-- name: UnderWayCount :one
+SELECT count(*)::int FROM (
+    SELECT 1 FROM orders WHERE supplier = $1 AND due_at > $2::timestamptz AND due_at <= $3::timestamptz AND claimed AND automatic
+    LIMIT $4::int
+) calls
+`
+
+type UnderWayCountParams struct {
+	Supplier string
+	Now      time.Time
+	LapsesBy time.Time
+	RowLimit int
+}
+
+// Counts, up to a limit, the automatic orders whose calls are under way.
+func (q *Queries) UnderWayCount(ctx context.Context, arg UnderWayCountParams) (int, error) {
+	row := q.db.QueryRow(ctx, underWayCount,
+		arg.Supplier,
+		arg.Now,
+		arg.LapsesBy,
+		arg.RowLimit,
+	)
+	var column_1 int
+	err := row.Scan(&column_1)
+	return column_1, err
+}

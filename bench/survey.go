@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"regexp"
-	"strconv"
 	"strings"
 	"time"
 
@@ -25,6 +24,7 @@ const busiest, typical = string(seed.Busiest), string(seed.Typical)
 type survey struct {
 	*shop
 	size      seed.Size
+	acme      *listings
 	gateway   *sandbox.Gateway
 	wired     *app.App          // the same instance in this process, for its lists of reports and jobs
 	samples   gjson.Result      // rows to ask about, by the names in sampleQuery
@@ -42,11 +42,11 @@ func (l *lab) survey(ctx context.Context, size seed.Size) (*survey, error) {
 		return nil, err
 	}
 	defer l.dropDatabase(database)
-	listings, err := acmeListings(ctx, database)
+	listed, err := listingsOf(ctx, database, size.Orders/10)
 	if err != nil {
 		return nil, err
 	}
-	acme, globex := newStub(listings), newStub()
+	acme, globex := newStub(listed.wrap), newStub()
 	defer acme.Close()
 	defer globex.Close()
 	endpoint := httptest.NewServer(&receiver{arrived: map[string]time.Time{}})
@@ -57,7 +57,7 @@ func (l *lab) survey(ctx context.Context, size seed.Size) (*survey, error) {
 	defer payPages.Close()
 	settings := fmt.Sprintf("sandbox = true\n[gateways.cards]\ntype = \"sandbox\"\nbase_url = %q\n", payPages.URL) + acme.settings("acme") + globex.settings("globex")
 
-	s := &survey{size: size, gateway: gateway, lastPages: map[string]string{}}
+	s := &survey{size: size, acme: listed, gateway: gateway, lastPages: map[string]string{}}
 	return s, l.withShop(ctx, database, settings, func(opened *shop) error {
 		s.shop = opened
 		if s.wired, err = opened.wire(ctx); err != nil {
@@ -176,26 +176,4 @@ var (
 // shape leaves out of a name whatever differs from one database to another.
 func shape(name string) string {
 	return anyValue.ReplaceAllString(anyID.ReplaceAllString(namedCustomers.Replace(name), "{$1}"), "$1=")
-}
-
-// acmeListings returns middleware that gives a stub an inventory that agrees
-// with the seeded services, and a search that finds nothing.
-func acmeListings(ctx context.Context, database string) (func(http.Handler) http.Handler, error) {
-	pages, err := queryOne[[]string](ctx, database, `SELECT array_agg(items) FROM (
-		SELECT json_agg(json_build_object('id', resource_id, 'name', name, 'quantity', quantity, 'expires_at', expires_at))::text AS items
-		FROM (SELECT *, row_number() OVER () / 1000 AS page FROM services WHERE supplier = 'acme' AND state <> 'ended') s GROUP BY page) pages`)
-	return func(next http.Handler) http.Handler {
-		routes := http.NewServeMux()
-		routes.Handle("/", next)
-		routes.HandleFunc("GET /v1/search", emptyList)
-		routes.HandleFunc("GET /v1/inventory", func(w http.ResponseWriter, r *http.Request) {
-			page, _ := strconv.Atoi(r.URL.Query().Get("cursor"))
-			if page+1 < len(pages) {
-				fmt.Fprintf(w, `{"data":%s,"next_cursor":"%d"}`, pages[page], page+1)
-			} else {
-				fmt.Fprintf(w, `{"data":%s}`, pages[page])
-			}
-		})
-		return routes
-	}, err
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -19,6 +20,18 @@ import (
 func (s *survey) timeCommand(ctx context.Context, wanted target, args ...string) {
 	name := strings.ReplaceAll(strings.Join(args, " "), s.lab.dir+string(filepath.Separator), "")
 	s.timeProcess(name, wanted, s.command(ctx, args...))
+}
+
+// timeRepeated is timeCommand for one that changes nothing: it keeps the median of three runs.
+func (s *survey) timeRepeated(ctx context.Context, wanted target, args ...string) {
+	earlier := len(s.timings)
+	for range 3 {
+		s.timeCommand(ctx, wanted, args...)
+	}
+	if runs := s.timings[earlier:]; len(runs) > 0 {
+		slices.SortFunc(runs, func(a, b timing) int { return cmp.Compare(a.took, b.took) })
+		s.timings = append(s.timings[:earlier], runs[len(runs)/2])
+	}
 }
 
 func (s *survey) timeProcess(name string, wanted target, command *exec.Cmd) {
@@ -87,7 +100,7 @@ func (s *survey) timeReports(ctx context.Context) error {
 			for _, name := range slices.Sorted(maps.Keys(query)) {
 				args = append(args, "--"+name, query.Get(name))
 			}
-			s.timeCommand(ctx, wanted, args...)
+			s.timeRepeated(ctx, wanted, args...)
 			if query.Has("from") {
 				continue // a year's rows would have to fit in this process
 			}
@@ -140,9 +153,12 @@ func reportQueries(report reports.Report) []url.Values {
 // timeCommands times the commands that no other part of the survey does.
 func (s *survey) timeCommands(ctx context.Context) error {
 	s.timings = append(s.timings, timing{name: "api serve, until ready", target: target{time.Second, chore.growth}, took: s.ready})
-	s.timeCommand(ctx, verifying, "verify")
+	s.timeRepeated(ctx, verifying, "verify")
 	s.timeCommand(ctx, wholesale, "inventory", "compare", "acme")
 	s.timeCommand(ctx, wholesale, "statements", "withdraw", "acme", "2", "--reason", "Benchmark")
+	s.acme.billing.Store(true)
+	s.timeCommand(ctx, fileRun, "statements", "fetch", "acme", "--from", began.AddDate(0, -4, 0).Format(time.DateOnly), "--to", began.Format(time.DateOnly))
+	s.expectRows(ctx, "statement_lines WHERE adapter_id <> '' AND transaction_id IS NOT NULL")
 	s.timeCommand(ctx, wholesale, "close", lastMonth())
 	for _, line := range []string{
 		"version", "report", "suppliers check", "keys create --client other --role viewer", "keys list", "operators list",
@@ -160,7 +176,7 @@ func (s *survey) timeCommands(ctx context.Context) error {
 		rotate.Env = append(rotate.Env, secrets.Variable+"="+turn.from.Encode(), "HOLDFAST_NEW_SECRET_KEY="+turn.to.Encode())
 		s.timeProcess(turn.name, chore, rotate)
 	}
-	s.untimed = append(s.untimed, "api statements fetch: the stub lists no charges", "api demo, keys revoke and operators password")
+	s.untimed = append(s.untimed, "api demo, keys revoke and operators password")
 	return nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"html"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
@@ -72,7 +73,29 @@ func (s *survey) timeConsole(ctx context.Context) error {
 			visit(address+", last page", withQuery(address, "cursor="+cursor))
 		}
 	}
+	s.timeForm(ctx, browser, "/customers/"+busiest+"/adjust", url.Values{"amount": {"1.00"}})
+	s.timeForm(ctx, browser, "/customers/"+busiest+"/refund", url.Values{"against": {s.sample("order")}, "amount": {"0.01"}})
+	s.timeForm(ctx, browser, "/discrepancies/"+s.sample("discrepancy")+"/note", url.Values{})
 	return nil
+}
+
+var hiddenField = regexp.MustCompile(`type="hidden" name="(token|seen)" value="([^"]*)"`)
+
+// timeForm times opening a form, sending it, and the page that it leads to.
+func (s *survey) timeForm(ctx context.Context, browser *http.Client, address string, typed url.Values) {
+	s.time("console "+address+", opened and sent", request, func() error {
+		page, err := browse(ctx, browser, http.MethodGet, s.console+address, nil)
+		if err != nil {
+			return err
+		}
+		form := url.Values{"step": {"confirm"}, "reason": {"Benchmark"}}
+		maps.Copy(form, typed)
+		for _, field := range hiddenField.FindAllStringSubmatch(page, -1) {
+			form.Set(field[1], html.UnescapeString(field[2]))
+		}
+		_, err = browse(ctx, browser, http.MethodPost, s.console+address, form) // a refusal is not a 200
+		return err
+	})
 }
 
 // signIn makes an operator, and returns a client that is signed in as them.

@@ -31,8 +31,8 @@ const (
 )
 
 // passing matches the tables whose rows come and go by themselves, or are made
-// only on a schedule or by a restore.
-var passing = regexp.MustCompile(`^(river_.*|inventory_(items|differences)|event_arrivals|daily_figures.*|inbox_cursors|former_names|recoveries|event_feed_restores|adoptions)$`)
+// only on a schedule, by a restore or by an unusual statement.
+var passing = regexp.MustCompile(`^(river_.*|inventory_(items|differences)|event_arrivals|daily_figures.*|inbox_cursors|former_names|recoveries|event_feed_restores|adoptions|statement_(revisions|posted_fees|waiting_fees))$`)
 
 // dumpOfTour returns a dump with every kind of row. Its first line has an API key.
 func dumpOfTour(t *testing.T) string {

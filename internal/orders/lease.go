@@ -24,20 +24,23 @@ func (q *Queue) keepClaim(ctx context.Context, r *record, deadline time.Time) (s
 	if q.link.Settings.Timeout+settleGrace <= Lease {
 		return func() {}
 	}
-	ctx, stop = context.WithCancel(ctx)
-	go func() {
-		for tick := time.Tick(extendEvery); ; {
-			select {
-			case <-ctx.Done():
-				return
-			case <-tick:
-			}
-			db := q.engine.DB
-			err := store.New(db).OrderExtendClaim(ctx, store.OrderExtendClaimParams{ID: r.ID, Attempt: r.attempt, LapsesAt: lapsesAt(db.Clock.Now(), deadline)})
-			if err != nil && ctx.Err() == nil {
-				q.engine.Log.Warn("could not extend a claim", "order", r.ID, "error", err)
-			}
+	ctx, cancel := context.WithCancel(ctx)
+	// Timers, as a goroutine for each of thousands of open calls takes much memory.
+	var extend func()
+	extend = func() {
+		if ctx.Err() != nil {
+			return
 		}
-	}()
-	return stop
+		time.AfterFunc(extendEvery, extend)
+		db := q.engine.DB
+		err := store.New(db).OrderExtendClaim(ctx, store.OrderExtendClaimParams{ID: r.ID, Attempt: r.attempt, LapsesAt: lapsesAt(db.Clock.Now(), deadline)})
+		if err != nil && ctx.Err() == nil {
+			q.engine.Log.Warn("could not extend a claim", "order", r.ID, "error", err)
+		}
+	}
+	first := time.AfterFunc(extendEvery, extend)
+	return func() {
+		first.Stop()
+		cancel()
+	}
 }

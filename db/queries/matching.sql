@@ -121,9 +121,9 @@ WHERE l.id = u.id;
 SELECT c.transaction_id, c.posted_at, c.reference, c.their_reference, c.name, c.action, c.currency,
        (c.amount IS NOT NULL)::boolean AS costed, coalesce(c.amount, 0)::numeric AS amount,
        c.customer_id, c.order_id, c.service_id, l.latest AS billed, l.charged_at AS billed_at
-FROM (SELECT * FROM our_charges n
-      WHERE n.gateway = @gateway::boolean AND n.upstream = @upstream
-        AND n.name = ANY(@names::text[]) AND n.posted_at BETWEEN @since::timestamptz AND @until::timestamptz
+FROM (SELECT * FROM (SELECT * FROM our_charges n -- by name first, or each charge of the period is compared with every name
+                     WHERE n.gateway = @gateway::boolean AND n.upstream = @upstream AND n.name = ANY(@names::text[]) OFFSET 0) named
+      WHERE named.posted_at BETWEEN @since::timestamptz AND @until::timestamptz
       UNION
       SELECT * FROM our_charges r WHERE r.gateway = @gateway::boolean AND r.upstream = @upstream AND r.reference = ANY(@refs::text[])) c
 LEFT JOIN statement_lines l ON l.transaction_id = c.transaction_id

@@ -37,9 +37,9 @@ const chargeGetCandidates = `-- name: ChargeGetCandidates :many
 SELECT c.transaction_id, c.posted_at, c.reference, c.their_reference, c.name, c.action, c.currency,
        (c.amount IS NOT NULL)::boolean AS costed, coalesce(c.amount, 0)::numeric AS amount,
        c.customer_id, c.order_id, c.service_id, l.latest AS billed, l.charged_at AS billed_at
-FROM (SELECT gateway, upstream, transaction_id, posted_at, reference, their_reference, name, action, currency, amount, customer_id, order_id, service_id, charged, charged_in FROM our_charges n
-      WHERE n.gateway = $1::boolean AND n.upstream = $2
-        AND n.name = ANY($3::text[]) AND n.posted_at BETWEEN $4::timestamptz AND $5::timestamptz
+FROM (SELECT gateway, upstream, transaction_id, posted_at, reference, their_reference, name, action, currency, amount, customer_id, order_id, service_id, charged, charged_in FROM (SELECT gateway, upstream, transaction_id, posted_at, reference, their_reference, name, action, currency, amount, customer_id, order_id, service_id, charged, charged_in FROM our_charges n -- by name first, or each charge of the period is compared with every name
+                     WHERE n.gateway = $1::boolean AND n.upstream = $2 AND n.name = ANY($3::text[]) OFFSET 0) named
+      WHERE named.posted_at BETWEEN $4::timestamptz AND $5::timestamptz
       UNION
       SELECT gateway, upstream, transaction_id, posted_at, reference, their_reference, name, action, currency, amount, customer_id, order_id, service_id, charged, charged_in FROM our_charges r WHERE r.gateway = $1::boolean AND r.upstream = $2 AND r.reference = ANY($6::text[])) c
 LEFT JOIN statement_lines l ON l.transaction_id = c.transaction_id

@@ -97,7 +97,7 @@ func readAhead(batches iter.Seq[renewing]) iter.Seq[renewing] {
 		}()
 		defer func() {
 			close(enough)
-			for range read { //nolint:revive // it waits for the reader to end
+			for range read { // until the reader has ended
 			}
 		}()
 		for batch := range read {

@@ -77,7 +77,7 @@ func ListDeliveries(ctx context.Context, q postgres.Querier, endpointID Endpoint
 
 // Resend sends one event to an endpoint now, whatever became of it before.
 func (m *Endpoints) Resend(ctx context.Context, tx *postgres.Tx, by access.Decision, endpointID EndpointID, eventID id.Event) (Delivery, error) {
-	event, err := Get(ctx, tx, eventID)
+	event, err := getStored(ctx, tx, eventID)
 	if err != nil {
 		return Delivery{}, err
 	}
@@ -113,7 +113,7 @@ func (m *Endpoints) sendNow(ctx context.Context, tx *postgres.Tx, by access.Deci
 		if event.Test {
 			row.TestBody, err = json.Marshal(event)
 		} else {
-			_, err = Get(ctx, tx, event.ID) // under the lock now, so it cannot be pruned first
+			_, err = getStored(ctx, tx, event.ID) // under the lock now, so it cannot be pruned first
 		}
 		if err != nil {
 			return err

@@ -19,6 +19,7 @@ import (
 	"github.com/holdfast/holdfast/internal/platform/fault"
 	"github.com/holdfast/holdfast/internal/platform/id"
 	"github.com/holdfast/holdfast/internal/platform/postgres"
+	"github.com/holdfast/holdfast/internal/platform/secrets"
 )
 
 // Definition describes one type of event.
@@ -49,10 +50,11 @@ func Define[D any](name, description string) Type[D] {
 type Draft struct {
 	name string
 	data any
+	box  *secrets.Box // if it is sealed
 }
 
 // With returns an event of this type.
-func (t Type[D]) With(data D) Draft { return Draft{t.name, data} }
+func (t Type[D]) With(data D) Draft { return Draft{name: t.name, data: data} }
 
 const (
 	// batchSize is how many ids two hexadecimal digits tell apart.
@@ -72,10 +74,15 @@ func Record(ctx context.Context, tx *postgres.Tx, drafts ...Draft) error {
 			if err != nil {
 				return fmt.Errorf("encode %s: %w", draft.name, err)
 			}
-			rows.Ids = append(rows.Ids, fmt.Sprintf("%s%02x", rows.Stem, i))
+			eventID := fmt.Sprintf("%s%02x", rows.Stem, i)
+			stored, err := draft.stored(eventID, fit(data))
+			if err != nil {
+				return fmt.Errorf("seal %s: %w", draft.name, err)
+			}
+			rows.Ids = append(rows.Ids, eventID)
 			rows.Types = append(rows.Types, draft.name)
 			rows.Truncated = append(rows.Truncated, len(data) > maxData)
-			rows.Data = append(rows.Data, fit(data))
+			rows.Data = append(rows.Data, stored)
 		}
 		rows.DistinctTypes = slices.Compact(slices.Sorted(slices.Values(rows.Types)))
 		if err := store.New(tx).EventInsert(ctx, rows); err != nil {

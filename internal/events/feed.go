@@ -11,6 +11,7 @@ import (
 	"github.com/holdfast/holdfast/internal/platform/id"
 	"github.com/holdfast/holdfast/internal/platform/page"
 	"github.com/holdfast/holdfast/internal/platform/postgres"
+	"github.com/holdfast/holdfast/internal/platform/secrets"
 )
 
 // Event is one thing that happened. It is the same in the feed and in a webhook.
@@ -36,7 +37,7 @@ const filterSpan = 100_000
 
 // Feed returns the events after the request's cursor, oldest first, among them
 // all that were committed before the call. No types means every type.
-func Feed(ctx context.Context, db *postgres.DB, types []string, request page.Request) (FeedPage, error) {
+func Feed(ctx context.Context, db *postgres.DB, box *secrets.Box, types []string, request page.Request) (FeedPage, error) {
 	from, err := parseCursor(request)
 	if err != nil {
 		return FeedPage{}, err
@@ -69,7 +70,11 @@ func Feed(ctx context.Context, db *postgres.DB, types []string, request page.Req
 			return err
 		}
 		for _, row := range rows {
-			result.Data = append(result.Data, eventFromFeed(row))
+			event, err := eventFromFeed(row).opened(box)
+			if err != nil {
+				return err
+			}
+			result.Data = append(result.Data, event)
 		}
 		result.NextCursor, result.HasMore = cursor{reached, from.era}.String(), reached < bounds.Head
 
@@ -84,7 +89,15 @@ func Feed(ctx context.Context, db *postgres.DB, types []string, request page.Req
 }
 
 // Get returns one event.
-func Get(ctx context.Context, q postgres.Querier, eventID id.Event) (Event, error) {
+func Get(ctx context.Context, q postgres.Querier, box *secrets.Box, eventID id.Event) (Event, error) {
+	event, err := getStored(ctx, q, eventID)
+	if err != nil {
+		return Event{}, err
+	}
+	return event.opened(box)
+}
+
+func getStored(ctx context.Context, q postgres.Querier, eventID id.Event) (Event, error) {
 	row, err := store.New(q).EventGet(ctx, string(eventID))
 	return Event{ID: eventID, Type: row.Type, Timestamp: row.CreatedAt, Truncated: row.Truncated, Data: row.Data},
 		postgres.OrNotFound(err, "event", eventID)

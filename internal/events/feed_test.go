@@ -54,7 +54,7 @@ func TestAReaderSeesEachEventOnceAmongManyWriters(t *testing.T) {
 			finished = true
 		default:
 		}
-		got, err := events.Feed(ctx, w.DB, nil, request)
+		got, err := events.Feed(ctx, w.DB, w.App.Box, nil, request)
 		require.NoError(t, err)
 		for _, event := range got.Data {
 			var n note

@@ -48,6 +48,10 @@ func (s *Sender) send(ctx context.Context, to target, p parcel) outcome {
 
 // post calls the transport itself, which follows no redirect and leaves the URL out of its errors.
 func (s *Sender) post(ctx context.Context, to target, event Event, now time.Time) (*http.Response, error) {
+	event, err := event.opened(s.endpoints.Box)
+	if err != nil {
+		return nil, err
+	}
 	body, err := json.Marshal(event)
 	if err != nil {
 		return nil, err

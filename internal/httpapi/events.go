@@ -40,12 +40,12 @@ func (s *server) eventRoutes() {
 	}
 	read(s, route{path: "/v1/events", id: "listEvents", summary: "Read the feed, oldest first; its cursor never skips an event"},
 		func(ctx context.Context, in *readFeed) (events.FeedPage, error) {
-			return events.Feed(ctx, s.DB, in.Types, in.Request)
+			return events.Feed(ctx, s.DB, s.Box, in.Types, in.Request)
 		})
 
 	read(s, route{path: "/v1/events/{id}", id: "getEvent", summary: "Read an event"},
 		func(ctx context.Context, in *byID[id.Event]) (events.Event, error) {
-			return events.Get(ctx, s.DB, in.ID)
+			return events.Get(ctx, s.DB, s.Box, in.ID)
 		})
 
 	read(s, route{path: "/v1/event-types", id: "listEventTypes", summary: "List the types of event"},

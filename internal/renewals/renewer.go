@@ -97,14 +97,7 @@ func (r *Renewer) sweep(ctx context.Context, retry bool) (reviewed int, crowded 
 	}
 
 	if retry {
-		batch(func(tx *postgres.Tx) ([]services.Service, error) {
-			ids, err := store.New(tx).UnblockedLock(ctx, store.UnblockedLockParams{Suppliers: suppliers, RowLimit: maxBatch})
-			if err != nil {
-				return nil, fmt.Errorf("find services that can go on: %w", err)
-			}
-			locked, err := services.Lock(ctx, tx, ids...)
-			return slices.Collect(maps.Values(locked)), err
-		})
+		batch(func(tx *postgres.Tx) ([]services.Service, error) { return r.lockUnblocked(ctx, tx, suppliers) })
 	}
 	for _, supplier := range suppliers {
 		batch(func(tx *postgres.Tx) ([]services.Service, error) {
@@ -122,16 +115,43 @@ func (r *Renewer) sweep(ctx context.Context, retry bool) (reviewed int, crowded 
 // room returns how many automatic orders a supplier's queue has room for. It is
 // zero until the queue is half empty, so that batches stay large.
 func (r *Renewer) room(ctx context.Context, q postgres.Querier, supplier string) (int, error) {
-	queries, now, most := store.New(q), r.Orders.DB.Clock.Now(), backlogLimit(r.Orders.Suppliers[supplier].Settings)
-	backlog, err := queries.BacklogCount(ctx, store.BacklogCountParams{Supplier: supplier, Now: now, RowLimit: most})
+	most := backlogLimit(r.Orders.Suppliers[supplier].Settings)
+	backlog, err := store.New(q).BacklogCount(ctx, store.BacklogCountParams{Supplier: supplier, Now: r.Orders.DB.Clock.Now(), RowLimit: most})
 	if err != nil || backlog > most/2 {
 		return 0, err
 	}
-	underWay, err := queries.UnderWayCount(ctx, store.UnderWayCountParams{Supplier: supplier, Now: now, LapsesBy: now.Add(orders.Lease), RowLimit: maxUnderWay})
-	if err != nil || underWay == maxUnderWay {
+	if busy, err := r.callsReach(ctx, q, supplier, maxUnderWay); err != nil || busy {
 		return 0, err
 	}
 	return most - backlog, nil
+}
+
+// callsReach reports whether so many automatic orders' calls to a supplier are under way.
+func (r *Renewer) callsReach(ctx context.Context, q postgres.Querier, supplier string, count int) (bool, error) {
+	now := r.Orders.DB.Clock.Now()
+	underWay, err := store.New(q).UnderWayCount(ctx, store.UnderWayCountParams{Supplier: supplier, Now: now, LapsesBy: now.Add(orders.Lease), RowLimit: count})
+	return underWay == count, err
+}
+
+// lockUnblocked takes the services whose obstacle has gone. They have waited
+// already, so they are let past the calls that a large run keeps under way.
+func (r *Renewer) lockUnblocked(ctx context.Context, tx *postgres.Tx, suppliers []string) ([]services.Service, error) {
+	var free []string
+	for _, supplier := range suppliers {
+		busy, err := r.callsReach(ctx, tx, supplier, maxUnderWay+maxBatch)
+		if err != nil {
+			return nil, err
+		}
+		if !busy {
+			free = append(free, supplier)
+		}
+	}
+	ids, err := store.New(tx).UnblockedLock(ctx, store.UnblockedLockParams{Suppliers: free, RowLimit: maxBatch})
+	if err != nil {
+		return nil, fmt.Errorf("find services that can go on: %w", err)
+	}
+	locked, err := services.Lock(ctx, tx, ids...)
+	return slices.Collect(maps.Values(locked)), err
 }
 
 // backlogLimit is how many automatic orders may stand ahead of a customer's new

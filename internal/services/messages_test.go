@@ -2,14 +2,17 @@ package services_test
 
 import (
 	"context"
+	"io"
 	"iter"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
 
 	"github.com/holdfast/holdfast/internal/app/apptest"
 	"github.com/holdfast/holdfast/internal/catalog"
@@ -72,10 +75,34 @@ func TestAMessageIsStoredOnceHoweverItComes(t *testing.T) {
 
 	first := w.Get("/v1/services/"+service+"/messages?limit=1").Has("data.0.from", sender, "data.0.to", number, "data.0.received_at", "2027-01-04T09:05:00Z")
 	w.Get("/v1/services/"+service+"/messages?limit=1&cursor="+first.Text("next_cursor")).Has("data.0.body", "unannounced")
-	var largest, readable int
-	require.NoError(t, w.DB.QueryRow(t.Context(), `SELECT (SELECT max(octet_length(data::text)) FROM events),
-		(SELECT count(*) FROM messages WHERE position('unannounced' IN sealed) > 0)`).Scan(&largest, &readable))
-	require.Less(t, largest, 19_500)
+	for _, event := range w.Get("/v1/events?type=sms.received").List("data") {
+		require.Less(t, len(event), 20_000)
+	}
+}
+
+func TestAMessageReachesTheStorefrontButNoDump(t *testing.T) {
+	t.Parallel()
+	const code = "Your code is 739402"
+	w := apptest.New(t, apptest.Options{})
+	delivered := make(chan string, 1)
+	storefront := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		delivered <- gjson.GetBytes(body, "data.body").Str
+	}))
+	defer storefront.Close()
+	w.Post("/v1/webhook-endpoints", apptest.JSON{"url": storefront.URL, "event_types": []string{"sms.received"}}).Want(http.StatusCreated)
+	w.Webhooks()
+	w.Buy(w.Customer("3.00"), "gb", number)
+	text(w, code, sandbox.NoFault)
+
+	event := w.Get("/v1/events?type=sms.received").Has("data.0.data.body", code).Text("data.0.id")
+	w.Get("/v1/events/"+event).Has("data.body", code, "data.from", sender)
+	require.NoError(t, w.App.Sender.Flush(t.Context()))
+	require.Equal(t, code, <-delivered)
+
+	var readable int
+	require.NoError(t, w.DB.QueryRow(t.Context(), `SELECT (SELECT count(*) FROM events WHERE strpos(data::text, $1) > 0)
+		+ (SELECT count(*) FROM messages WHERE position(convert_to($1, 'UTF8') IN sealed) > 0)`, code).Scan(&readable))
 	require.Zero(t, readable)
 }
 

@@ -60,18 +60,29 @@ func (db *DB) Snapshot(ctx context.Context, read func(*Tx) error) error {
 
 // SharedSnapshot runs read on two connections at once, which see the same view.
 func (db *DB) SharedSnapshot(ctx context.Context, read func(context.Context, *Tx) error) error {
-	return db.Snapshot(ctx, func(first *Tx) error {
-		view, err := store.New(first).SnapshotExport(ctx)
-		if err != nil {
-			return err
-		}
-		group, ctx := errgroup.WithContext(ctx)
-		group.Go(func() error { return read(ctx, first) })
-		group.Go(func() error {
-			return db.transact(ctx, db.Pool, beginSnapshot+"; SET TRANSACTION SNAPSHOT '"+view+"'", func(second *Tx) error { return read(ctx, second) })
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		return db.Snapshot(ctx, func(first *Tx) error {
+			view, err := store.New(first).SnapshotExport(ctx)
+			if err != nil {
+				return err
+			}
+			joined := make(chan struct{})
+			group.Go(func() error {
+				return db.transact(ctx, db.Pool, beginSnapshot+"; SET TRANSACTION SNAPSHOT '"+view+"'", func(second *Tx) error {
+					close(joined)
+					return read(ctx, second)
+				})
+			})
+			select {
+			case <-joined: // from now on, either may end without the other
+				return read(ctx, first)
+			case <-ctx.Done():
+				return ctx.Err()
+			}
 		})
-		return group.Wait()
 	})
+	return group.Wait()
 }
 
 func (db *DB) transact(ctx context.Context, pool *pgxpool.Pool, begin string, work func(*Tx) error) error {

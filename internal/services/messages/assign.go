@@ -99,7 +99,7 @@ func (i *Inbox) assign(ctx context.Context, tx *postgres.Tx, waiting []store.Mes
 				return err
 			}
 			opened.Text = opened.upTo(announcedBody)
-			announce = append(announce, receivedEvent.With(opened))
+			announce = append(announce, receivedEvent.With(opened).Sealed(i.Box))
 		}
 		settled.Ids, settled.ServiceIds = append(settled.Ids, m.ID), append(settled.ServiceIds, string(v.holder.ServiceID))
 	}

@@ -42,6 +42,9 @@ func (c *change) apply(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if all, err = c.keepHandRefunds(ctx, all); err != nil {
+		return err
+	}
 	slices.SortStableFunc(all, func(a, b store.PaymentFact) int {
 		return slices.Index(sequence, Kind(a.Kind)) - slices.Index(sequence, Kind(b.Kind))
 	})
@@ -67,6 +70,35 @@ func (c *change) apply(ctx context.Context) error {
 		}
 	}
 	return c.followRefunds(ctx, all)
+}
+
+// enteredByHand is the note of a Refunded fact that comes from the ledger, not the gateway.
+const enteredByHand = "entered by hand"
+
+// keepHandRefunds adds a Refunded fact for each failed refund that has only a payout
+// entered by hand. The gateway may never report it, and the failure would wait for ever.
+func (c *change) keepHandRefunds(ctx context.Context, all facts) (facts, error) {
+	for _, failure := range all.where(func(f store.PaymentFact) bool { return Kind(f.Kind) == RefundFailure && all.lackWhatIsUndoneBy(f) }) {
+		reference, payment := LedgerReference(c.Gateway, failure.GatewayID), c.paymentOf(failure, all)
+		payouts, err := wallet.ByReference(ctx, c.tx, wallet.Payout, reference)
+		if err != nil {
+			return nil, err
+		}
+		payout, entered := payouts[reference]
+		if !entered || payout.Customer != c.CustomerID || payout.Against != LedgerReference(c.Gateway, payment) {
+			continue
+		}
+		err = c.keep(ctx, Fact{
+			Kind: Refunded, ID: failure.GatewayID, Payment: payment, Reference: failure.Reference, Amount: payout.Amount.Neg(), Note: enteredByHand,
+		})
+		if err != nil {
+			return nil, err
+		}
+		if all, err = c.queries.FactList(ctx, c.ID); err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
 }
 
 // paymentOf finds the payment that a fact is about. Some of Adyen's notices name

@@ -19,6 +19,11 @@ func (all facts) named(kind Kind, gatewayID string) facts {
 	return all.where(func(f store.PaymentFact) bool { return Kind(f.Kind) == kind && f.GatewayID == gatewayID })
 }
 
+// reported leaves out the facts that the gateway did not give.
+func (all facts) reported() facts {
+	return all.where(func(f store.PaymentFact) bool { return f.Note != enteredByHand })
+}
+
 func isChargeback(f store.PaymentFact) bool {
 	return Kind(f.Kind) == Chargeback || Kind(f.Kind) == SecondChargeback
 }

@@ -92,7 +92,7 @@ func (c *change) flag(gatewayID, payment, note string) {
 // flagDoubt reports a fact that sits ill with the rest, which no rule can settle.
 func (c *change) flagDoubt(fact store.PaymentFact, all facts) {
 	kind := Kind(fact.Kind)
-	has := func(kind Kind) bool { return len(all.named(kind, fact.GatewayID)) > 0 }
+	has := func(kind Kind) bool { return len(all.named(kind, fact.GatewayID).reported()) > 0 }
 	knownOtherwise := func(r store.TopUpRefund) bool { return r.ID == fact.Reference && r.Handle != fact.GatewayID }
 	switch {
 	case has(Decline) && (has(Payment) || has(Refunded)):

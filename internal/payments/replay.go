@@ -68,7 +68,7 @@ func (c *change) lostRefund(payout wallet.Transaction, all facts) (lost store.Re
 		return lost, false
 	}
 	fact := store.PaymentFact{GatewayID: handle}
-	if reported := all.named(Refunded, handle); len(reported) > 0 {
+	if reported := all.named(Refunded, handle).reported(); len(reported) > 0 {
 		if fact = reported[0]; !refundIDForm.MatchString(fact.Reference) { // made in the gateway's dashboard
 			return lost, false
 		}
@@ -90,5 +90,5 @@ func (c *change) keepLostRefund(ctx context.Context, lost store.RefundInsertLost
 		c.moveRefund(&row, RefundSucceeded, "")
 	}
 	c.refunds = append(c.refunds, row)
-	return refundView(c.TopUp, row), nil
+	return refundView(c.TopUp, row), c.apply(ctx) // a failure may have come before the payout was entered
 }

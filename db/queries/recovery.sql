@@ -58,3 +58,8 @@ SELECT EXISTS (SELECT FROM top_ups WHERE id = @id::text AND handle <> '');
 -- name: MovementKnown :one
 SELECT (EXISTS (SELECT FROM payment_facts f WHERE f.gateway_id = @gateway_id::text AND f.gateway = @gateway::text AND f.kind = @kind::text AND f.top_up_id IS NOT NULL)
     OR EXISTS (SELECT FROM ledger_transactions t WHERE t.reference = @reference::text AND (t.amount > 0) = @incoming::boolean))::boolean;
+
+-- Those that have ended since count too, so that every check lists the same payments.
+-- name: OldestOpenTopUp :one
+SELECT least(min(asked_at), @at::timestamptz)::timestamptz FROM top_ups
+WHERE gateway = @gateway::text AND (finished_at IS NULL OR finished_at >= @at::timestamptz);

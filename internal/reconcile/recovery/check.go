@@ -149,7 +149,12 @@ func (c *check) payments(ctx context.Context, name string, adapter payments.Gate
 	}
 	// First, because of two findings of one payment the first stands, and these say more.
 	if lister, lists := adapter.(payments.Lister); lists {
-		if err := each(lister.PaymentsSince(ctx, c.from), func(begun payments.Begun) error { return c.begun(ctx, name, begun) }); err != nil {
+		// A bank debit can arrive days after it began, and its movement names no top-up.
+		oldest, err := store.New(c.DB).OldestOpenTopUp(ctx, store.OldestOpenTopUpParams{Gateway: name, At: c.BackupAt})
+		if err != nil {
+			return err
+		}
+		if err := each(lister.PaymentsSince(ctx, oldest.Add(-overlap)), func(begun payments.Begun) error { return c.begun(ctx, name, begun) }); err != nil {
 			return err
 		}
 	}

@@ -162,3 +162,22 @@ func TestAPaidAutomaticTopUpIsAdoptedBesideAnOpenOne(t *testing.T) {
 	finish(w)
 	w.WantWallet(customer, "70.00", "0.00")
 }
+
+func TestADebitBegunLongBeforeTheBackupIsAdoptedIntoItsTopUp(t *testing.T) {
+	t.Parallel()
+	old, bank := withStripe(t)
+	customer := lowWallet(old, bank)
+	bank.DebitSlowly()
+	topUpLow(old)
+	old.Clock.Advance(48 * time.Hour)
+	old.Customer("1.00") // dates the backup
+	backup := old.Backup()
+	bank.EndDebits(true)
+
+	w := old.Restore(backup)
+	begin(w)
+	adopt(w, check(w).Has("data.#", "1").Text("data.0.id"), body{"customer_id": customer}).Want(http.StatusOK)
+	finish(w)
+	require.Equal(t, []string{"paid", "paid"}, w.Get("/v1/top-ups").List("data.#.state"))
+	w.WantWallet(customer, "70.00", "0.00")
+}

@@ -163,6 +163,24 @@ func (q *Queries) MovementKnown(ctx context.Context, arg MovementKnownParams) (b
 	return column_1, err
 }
 
+const oldestOpenTopUp = `-- name: OldestOpenTopUp :one
+SELECT least(min(asked_at), $1::timestamptz)::timestamptz FROM top_ups
+WHERE gateway = $2::text AND (finished_at IS NULL OR finished_at >= $1::timestamptz)
+`
+
+type OldestOpenTopUpParams struct {
+	At      time.Time
+	Gateway string
+}
+
+// Those that have ended since count too, so that every check lists the same payments.
+func (q *Queries) OldestOpenTopUp(ctx context.Context, arg OldestOpenTopUpParams) (time.Time, error) {
+	row := q.db.QueryRow(ctx, oldestOpenTopUp, arg.At, arg.Gateway)
+	var column_1 time.Time
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const recoveryBegin = `-- name: RecoveryBegin :exec
 INSERT INTO recoveries (began_at, opened_at, backup_at, conclusive_at) VALUES ($1, $2, $3, $4)
 ON CONFLICT ((true)) WHERE finished_at IS NULL DO UPDATE

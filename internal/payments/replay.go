@@ -42,22 +42,42 @@ func (c *change) claimLostRefund(ctx context.Context, amount *string) (none TopU
 		if asked, err = money.ParsePositive("amount", *amount, c.Currency); err != nil {
 			return none, err
 		}
-	} else if left.Total.IsPositive() { // a refund of all that was left would have left nothing
+	} else if !wasEmptied(left, opened) { // a refund of all that was left would have left nothing
 		return none, nil
 	}
 	all, err := c.queries.FactList(ctx, c.ID)
 	if err != nil {
 		return none, err
 	}
+	var failed []store.RefundInsertLostParams
 	for _, payout := range left.Undoings {
 		if payout.PostedAt.Before(opened) || amount != nil && payout.Amount.Neg().Cmp(asked) != 0 {
 			continue
 		}
-		if lost, is := c.lostRefund(payout, all); is {
+		switch lost, is := c.lostRefund(payout, all); {
+		case !is:
+		case len(facts(all).named(RefundFailure, lost.Handle)) == 0:
 			return c.keepLostRefund(ctx, lost, all)
+		default: // last, since storefronts repeat only what still stands
+			failed = append(failed, lost)
 		}
 	}
-	return none, nil
+	if len(failed) == 0 || amount == nil && left.Total.IsPositive() { // what came back may be asked for anew
+		return none, nil
+	}
+	return c.keepLostRefund(ctx, failed[0], all)
+}
+
+// wasEmptied reports whether nothing would be left of a credit but for what has come
+// back since a moment. A running total cannot tell: what a restore lost is posted in any order.
+func wasEmptied(left wallet.Remainder, since time.Time) bool {
+	rest := left.Total
+	for _, undoing := range left.Undoings {
+		if undoing.Amount.IsPositive() && !undoing.PostedAt.Before(since) {
+			rest = rest.Sub(undoing.Amount)
+		}
+	}
+	return !rest.IsPositive()
 }
 
 // lostRefund reports whether a transaction pays out a refund that was asked for here

@@ -89,6 +89,17 @@ func (a *Account) EndRefund(succeed bool) {
 		a.announce(refund, "refund.updated")
 		return
 	}
+	a.failRefund(refund)
+}
+
+// FailRefund has any refund fail, by its id.
+func (a *Account) FailRefund(id string) {
+	a.Lock()
+	defer a.Unlock()
+	a.failRefund(a.all("refund", "id", id)[0])
+}
+
+func (a *Account) failRefund(refund object) {
 	refund["status"], refund["failure_reason"] = "failed", "expired_or_canceled_card"
 	refund["failure_balance_transaction"] = a.enter(refund, "refund_failure", refund["amount"].(int64), 0)["id"]
 	a.announce(refund, "refund.updated", "refund.failed")

@@ -27,7 +27,7 @@ import (
 const (
 	maxBatch = 512
 	// maxUnderWay keeps a large run from taking all the calls that a slow supplier is allowed.
-	maxUnderWay   = 256
+	maxUnderWay   = 512
 	shortestPause = 5 * time.Millisecond
 	// retryRest keeps the search for services that can go on, which reads all
 	// that are waiting, to a tenth of the time when they are very many.

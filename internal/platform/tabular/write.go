@@ -44,6 +44,8 @@ func (f Format) ContentType() string { return formats[f].contentType }
 // Extension returns the ending of a file name, with its dot.
 func (f Format) Extension() string { return formats[f].extension }
 
+const writeBuffer = 64 << 10
+
 // encoder writes one format. One that holds resources is also an io.Closer.
 type encoder interface {
 	row(cells []Cell) error

@@ -1,6 +1,7 @@
 package tabular
 
 import (
+	"bufio"
 	"encoding/csv"
 	"io"
 )
@@ -11,7 +12,7 @@ type csvEncoder struct {
 }
 
 func startCSV(w io.Writer, _ string, columns []Column) (encoder, error) {
-	e := &csvEncoder{out: csv.NewWriter(w), fields: make([]string, len(columns))}
+	e := &csvEncoder{out: csv.NewWriter(bufio.NewWriterSize(w, writeBuffer)), fields: make([]string, len(columns))}
 	return e, e.row(headings(columns))
 }
 

@@ -4,6 +4,8 @@ import (
 	"bufio"
 	"encoding/json"
 	"io"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 type jsonEncoder struct {
@@ -13,7 +15,7 @@ type jsonEncoder struct {
 }
 
 func startJSON(w io.Writer, _ string, columns []Column) (encoder, error) {
-	e := &jsonEncoder{out: bufio.NewWriter(w)}
+	e := &jsonEncoder{out: bufio.NewWriterSize(w, writeBuffer)}
 	for _, column := range columns {
 		e.keys = append(e.keys, append(appendJSONString(nil, column.Name), ':'))
 	}
@@ -62,6 +64,6 @@ func (e *jsonEncoder) finish(notes []string) error {
 }
 
 func appendJSONString(to []byte, text string) []byte {
-	quoted, _ := json.Marshal(text) // Every string can be marshalled.
-	return append(to, quoted...)
+	to, _ = jsontext.AppendQuote(to, text) // it has replaced the bad UTF-8 that it reports
+	return to
 }

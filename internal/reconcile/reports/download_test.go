@@ -65,7 +65,7 @@ func TestADownloadOutlastsTheServersTimeoutAndBreaksOffWhenItFails(t *testing.T)
 		}}
 	}
 	lost := errors.New("the database went away")
-	library := reports.NewLibrary(pgtest.Open(t), counting("whole", 5000, nil), counting("midway", 5000, lost), counting("early", 1, lost))
+	library := reports.NewLibrary(pgtest.Open(t), counting("whole", 50_000, nil), counting("midway", 50_000, lost), counting("early", 1, lost))
 	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if library.Download(w, r, tabular.CSV, r.URL.Path[1:], nil, slog.New(slog.DiscardHandler)) != nil {
 			w.WriteHeader(http.StatusInternalServerError)
@@ -76,7 +76,7 @@ func TestADownloadOutlastsTheServersTimeoutAndBreaksOffWhenItFails(t *testing.T)
 	t.Cleanup(server.Close)
 	client := apptest.NewClient(t, server.URL, "")
 
-	require.Contains(t, client.Get("/whole").Want(http.StatusOK).Body, "\n4999\n")
+	require.Contains(t, client.Get("/whole").Want(http.StatusOK).Body, "\n49999\n")
 	require.Empty(t, client.Get("/early").Want(http.StatusInternalServerError).Body)
 	_, err := client.Try(http.MethodGet, "/midway", nil)
 	require.ErrorIs(t, err, io.ErrUnexpectedEOF)

@@ -20,9 +20,6 @@ import (
 	"github.com/holdfast/holdfast/internal/wallet"
 )
 
-// replayWindow is how long after an adoption a like request is taken for the original.
-const replayWindow = 7 * 24 * time.Hour
-
 // Found is what a supplier shows of an order that a backup lacks.
 type Found struct {
 	Reference       id.Order // the order's own id, if the supplier kept it
@@ -122,7 +119,7 @@ type Adoptions []Order
 // AdoptionsOn returns those on the given names, oldest first. During a recovery
 // it returns pauses.ErrRecovering.
 func AdoptionsOn(ctx context.Context, tx *postgres.Tx, names ...string) (Adoptions, error) {
-	state, err := store.New(tx).RecoveryState(ctx, store.RecoveryStateParams{Scope: string(pauses.Recovery), Names: names, Since: tx.Now.Add(-replayWindow)})
+	state, err := store.New(tx).RecoveryState(ctx, store.RecoveryStateParams{Scope: string(pauses.Recovery), Names: names, Since: tx.Now.Add(-pauses.ReplayWindow)})
 	switch {
 	case err != nil:
 		return nil, err

@@ -2,6 +2,7 @@ package pauses
 
 import (
 	"context"
+	"time"
 
 	"github.com/holdfast/holdfast/internal/pauses/internal/store"
 	"github.com/holdfast/holdfast/internal/platform/fault"
@@ -11,6 +12,9 @@ import (
 // Recovery stops accepting, sending, renewing and charging after a restore from
 // a backup. End refuses it.
 const Recovery Scope = "recovery"
+
+// ReplayWindow is how long a like request is taken for the original of an order or refund that was recovered.
+const ReplayWindow = 7 * 24 * time.Hour
 
 // ErrRecovering answers whatever Recovery stops. It is not stored under an idempotency key.
 var ErrRecovering = fault.New(fault.KindUnavailable, "recovering", "the books are being recovered from a backup; send the same request again later, with the same key")

@@ -3,7 +3,6 @@ package payments
 import (
 	"cmp"
 	"context"
-	"regexp"
 
 	"github.com/holdfast/holdfast/internal/payments/internal/store"
 	"github.com/holdfast/holdfast/internal/platform/fault"
@@ -11,8 +10,6 @@ import (
 	"github.com/holdfast/holdfast/internal/platform/postgres"
 	"github.com/holdfast/holdfast/internal/wallet"
 )
-
-var topUpIDForm = regexp.MustCompile(`^top_[0-9a-z]{26}$`)
 
 // Adopt gives a payment that a backup lacks its top-up, and credits it if it is
 // complete. Nothing is sent: the top-up is read from then on, like any other. It is
@@ -62,7 +59,7 @@ func (e *Engine) insertLost(ctx context.Context, tx *postgres.Tx, gateway string
 		Automatic: found.Automatic, State: string(Processing), AskedAt: began,
 		CreatedAt: tx.Now.Add(began.Sub(now)), // the daily limit counts from when it was charged
 	}
-	if !topUpIDForm.MatchString(row.ID) {
+	if !found.TopUp.WellFormed() {
 		row.ID = string(id.New[TopUpID]())
 	}
 	if found.Stage == StageComplete {

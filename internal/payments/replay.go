@@ -3,11 +3,11 @@ package payments
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/holdfast/holdfast/internal/pauses"
 	"github.com/holdfast/holdfast/internal/payments/internal/store"
 	"github.com/holdfast/holdfast/internal/platform/id"
 	"github.com/holdfast/holdfast/internal/platform/money"
@@ -15,16 +15,11 @@ import (
 	"github.com/holdfast/holdfast/internal/wallet"
 )
 
-// replayWindow is how long after a recovery a like request is taken for the original.
-const replayWindow = 7 * 24 * time.Hour
-
-var refundIDForm = regexp.MustCompile(`^rfd_[0-9a-z]{26}$`)
-
 // claimLostRefund returns the refund that a request repeats, if a restore lost it with
 // its key and left only its payout. It gets a row, so it is claimed once. With
 // none, the result is the zero TopUpRefund.
 func (c *change) claimLostRefund(ctx context.Context, amount *string) (none TopUpRefund, err error) {
-	opened, err := c.queries.RecoveryFirstOpened(ctx, c.engine.DB.Clock.Now().Add(-replayWindow))
+	opened, err := c.queries.RecoveryFirstOpened(ctx, c.engine.DB.Clock.Now().Add(-pauses.ReplayWindow))
 	if postgres.IsNoRows(err) {
 		return none, nil
 	}
@@ -89,7 +84,7 @@ func (c *change) lostRefund(payout wallet.Transaction, all facts) (lost store.Re
 	}
 	fact := store.PaymentFact{GatewayID: handle}
 	if reported := all.named(Refunded, handle).reported(); len(reported) > 0 {
-		if fact = reported[0]; !refundIDForm.MatchString(fact.Reference) { // made in the gateway's dashboard
+		if fact = reported[0]; !RefundID(fact.Reference).WellFormed() { // made in the gateway's dashboard
 			return lost, false
 		}
 	}

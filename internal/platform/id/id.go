@@ -5,6 +5,8 @@ package id
 import (
 	"encoding/base32"
 	"encoding/json"
+	"regexp"
+	"strings"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5/pgtype"
@@ -68,6 +70,14 @@ func New[T interface {
 	var none T
 	unique := uuid.Must(uuid.NewV7())
 	return T(none.Prefix() + "_" + encoding.EncodeToString(unique[:]))
+}
+
+var suffix = regexp.MustCompile(`^[0-9a-z]{26}$`)
+
+// WellFormed reports whether an id that came from outside has the form of ours.
+func (i ID[P]) WellFormed() bool {
+	rest, prefixed := strings.CutPrefix(string(i), i.Prefix()+"_")
+	return prefixed && suffix.MatchString(rest)
 }
 
 // Prefix returns the letters that every id of this sort begins with.

@@ -166,14 +166,21 @@ func (p *pass) findNotBilled(ctx context.Context, due span) error {
 			return err
 		}
 		p.notBilled += len(charges)
-		for batch := range slices.Chunk(charges, batchSize) {
-			findings := make([]discrepancies.Finding, len(batch))
-			for i, c := range batch {
-				findings[i] = p.notBilledFinding(c)
-			}
-			if err := discrepancies.Raise(ctx, p.tx, findings...); err != nil {
-				return err
-			}
+		if err := raiseNotBilled(ctx, p, charges); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func raiseNotBilled[Row store.ChargeGetNotBilledRow | store.ChargeGetStillDueRow](ctx context.Context, p *pass, charges []Row) error {
+	for batch := range slices.Chunk(charges, batchSize) {
+		findings := make([]discrepancies.Finding, len(batch))
+		for i, c := range batch {
+			findings[i] = p.notBilledFinding(store.ChargeGetNotBilledRow(c))
+		}
+		if err := discrepancies.Raise(ctx, p.tx, findings...); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -100,11 +100,7 @@ func (p *pass) reviewNotBilled(ctx context.Context, withdrawn store.StatementGet
 		if err != nil {
 			return err
 		}
-		findings := make([]discrepancies.Finding, len(charges))
-		for i, c := range charges {
-			findings[i] = p.notBilledFinding(store.ChargeGetNotBilledRow(c))
-		}
-		if err := discrepancies.Raise(ctx, p.tx, findings...); err != nil {
+		if err := raiseNotBilled(ctx, p, charges); err != nil {
 			return err
 		}
 	}

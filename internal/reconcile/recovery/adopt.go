@@ -3,7 +3,6 @@ package recovery
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"strconv"
 	"time"
 
@@ -94,15 +93,13 @@ func (r *Recoverer) adoptPayment(ctx context.Context, tx *postgres.Tx, f discrep
 	return r.Payments.Adopt(ctx, tx, f.Upstream, customer, found)
 }
 
-var orderID = regexp.MustCompile(`^ord_[0-9a-z]{26}$`)
-
 // foundIn reads a finding's evidence. Whatever it lacks stays zero.
 func foundIn(f discrepancies.Discrepancy, zone *time.Location) orders.Found {
 	found := orders.Found{
 		Pending:         f.Kind == LostOrder && f.Evidence["outcome"] != string(upstream.Fulfilled),
 		SupplierOrderID: f.Evidence["supplier_order_id"], Resource: upstream.Resource{ID: f.Evidence["resource_id"]},
 	}
-	if reference := f.Evidence["reference"]; orderID.MatchString(reference) {
+	if reference := f.Evidence["reference"]; id.Order(reference).WellFormed() {
 		found.Reference = id.Order(reference)
 	}
 	if inventoryActions[f.Kind] == "" && f.Currency != "" {

@@ -9,12 +9,13 @@ import (
 
 	"github.com/shopspring/decimal"
 
+	"github.com/holdfast/holdfast/internal/platform/clock"
 	"github.com/holdfast/holdfast/internal/platform/money"
 	"github.com/holdfast/holdfast/internal/reconcile/probes"
 	"github.com/holdfast/holdfast/internal/renewals"
 )
 
-// supplierNeeds estimates what renewals will cost at each supplier.
+// supplierNeeds estimates what renewals and queued orders will cost at each supplier.
 type supplierNeeds struct {
 	unitCosts map[goods]money.Money
 	needs     map[supplierAccount]need
@@ -43,16 +44,47 @@ func newSupplierNeeds(ctx context.Context, run *Run) (supplierNeeds, error) {
 		Currency      money.Currency
 	}
 	s := supplierNeeds{unitCosts: map[goods]money.Money{}, needs: map[supplierAccount]need{}}
-	return s, Each(ctx, run, unitCostQuery, nil, func(c unitCost) error {
+	err := Each(ctx, run, unitCostQuery, nil, func(c unitCost) error {
 		s.unitCosts[goods{c.Supplier, c.SKU}] = money.New(c.Amount, c.Currency)
 		return nil
 	})
+	if err != nil {
+		return s, err
+	}
+	return s, s.addQueued(ctx, run)
+}
+
+// The customer's money for a queued order is held, but the supplier has yet to take ours.
+const queuedQuery = `
+SELECT supplier, sku, min(created_at), count(*), sum(periods * quantity) FROM orders
+WHERE finished_at IS NULL AND state = 'queued' AND action IN ('purchase', 'transfer', 'renew') GROUP BY supplier, sku`
+
+func (s supplierNeeds) addQueued(ctx context.Context, run *Run) error {
+	type queued struct {
+		Supplier, SKU string
+		Since         time.Time
+		Orders, Units int
+	}
+	var count int
+	err := Each(ctx, run, queuedQuery, nil, func(q queued) error {
+		count += q.Orders
+		cost := s.unitCosts[goods{q.Supplier, q.SKU}].Times(q.Units)
+		s.require(supplierAccount{q.Supplier, cost.Currency}, need{clock.DateOf(q.Since, run.Tx.Zone), q.Orders, cost.Amount})
+		return nil
+	})
+	if count > 0 {
+		run.Note("Queued orders that the suppliers' rows include: %d.", count)
+	}
+	return err
 }
 
 func (s supplierNeeds) add(service renewals.Upcoming) {
 	cost := s.unitCosts[goods{service.Supplier, service.SKU}].Times(service.Quantity)
-	account := supplierAccount{service.Supplier, cost.Currency}
-	s.needs[account] = s.needs[account].plus(needOf(service, cost))
+	s.require(supplierAccount{service.Supplier, cost.Currency}, needOf(service, cost))
+}
+
+func (s supplierNeeds) require(account supplierAccount, more need) {
+	s.needs[account] = s.needs[account].plus(more)
 }
 
 func (s supplierNeeds) write(ctx context.Context, run *Run) error {

@@ -33,6 +33,24 @@ func TestTheForecastShowsWhoAndWhatWillRunShort(t *testing.T) {
 	require.Equal(t, []string{"supplier 0.00 10.00"}, lines(report(w, "forecast"), "line needed available"))
 }
 
+func TestOrdersThatWaitForTheSuppliersBalanceAreInWhatItNeeds(t *testing.T) {
+	t.Parallel()
+	w := apptest.New(t, apptest.Options{})
+	customer := w.Customer("100.00")
+	w.Buy(customer, "com", "first.com")
+	w.Buy(customer, "gb", "+442079460001")
+	w.Supplier.SetBalance(decimal.Zero)
+	w.RunJob("probe_suppliers")
+	w.Supplier.Script("", "", sandbox.NoBalance, sandbox.NoBalance)
+	w.RenewOn("2027-02-04")
+	w.Order(customer, "com", "second.com", fields{"periods": 2}).Accepted()
+	w.Step()
+
+	require.Len(t, w.Get("/v1/orders?state=queued").List("data.#.id"), 2)
+	require.Equal(t, []string{"supplier 2027-02-04 2 17.00 0.00 17.00"},
+		lines(report(w, "forecast?days=7"), "line due_on renewals needed available shortfall"))
+}
+
 func TestAFailedProbeKeepsTheLastBalance(t *testing.T) {
 	t.Parallel()
 	w := apptest.New(t, apptest.Options{})

@@ -2,7 +2,6 @@ package importer
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"strings"
 
@@ -20,7 +19,7 @@ var balanceColumns = []tabular.Column{
 	{Name: "name", Aliases: []string{"customer name"}},
 	{Name: "currency"},
 	{Name: "balance", Type: tabular.TypeAmount},
-	{Name: "tax_rate", Type: tabular.TypeAmount, Presence: tabular.Optional},
+	{Name: "tax_rate", Type: tabular.TypePercent, Presence: tabular.Optional},
 }
 
 // Balances makes a customer of each row of a CSV or XLSX file, with an opening
@@ -48,11 +47,8 @@ func (balances) read(_ context.Context, r *run, rows []tabular.Row) ([]entry[acc
 }
 
 func readBalance(row tabular.Row) (e entry[account], err error) {
-	if sign := row.Sign("tax_rate"); sign != "" {
-		return e, fmt.Errorf("tax_rate: is a percentage, not an amount in %s", sign)
-	}
 	customer, err := customers.NewCustomer{
-		ExternalID: row.Text("external_id"), Name: row.Text("name"), Currency: row.Text("currency"), TaxRate: row.Amount("tax_rate").String(),
+		ExternalID: row.Text("external_id"), Name: row.Text("name"), Currency: row.Text("currency"), TaxRate: row.Percent("tax_rate").String(),
 	}.Parse()
 	if err != nil {
 		return e, err

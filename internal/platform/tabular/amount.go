@@ -29,6 +29,7 @@ const (
 
 var (
 	errNotNumber  = errors.New("is not a number")
+	errPercentage = errors.New("is formatted as a percentage, so the cell shows a hundred times what it holds; change its format")
 	errScientific = errors.New("is in scientific notation, so digits may have been lost; export the column as text")
 	errTooPrecise = errors.New("has more digits than a spreadsheet keeps in a number, so some may have been lost; export the column as text")
 )
@@ -38,7 +39,10 @@ var numberPunctuation = strings.NewReplacer(
 	"\u00a0", " ", "\u202f", " ", "\u2009", " ", "\u2019", "'",
 )
 
-var smallScientific = regexp.MustCompile(`^-?\d([.,]\d+)?[Ee]-\d\d?$`)
+var (
+	smallScientific     = regexp.MustCompile(`^-?\d([.,]\d+)?[Ee]-\d\d?$`)
+	endsInLetterAndStop = regexp.MustCompile(`\pL\.$`)
+)
 
 // spelledAmount is an amount taken apart, before the decimal mark is known.
 type spelledAmount struct {
@@ -51,6 +55,8 @@ func (n *notation) amount(f field) (decimal.Decimal, error) {
 	switch f.kind {
 	case numberField:
 		return spreadsheetNumber(f.text)
+	case percentField:
+		return decimal.Zero, errPercentage
 	case dateField:
 		return decimal.Zero, errors.New("is formatted as a date, not as a number")
 	case textField, brokenField:
@@ -82,6 +88,21 @@ func (n *notation) integer(f field) (int64, error) {
 	}
 	return amount.IntPart(), nil
 }
+
+// percent reads 21 and 21% alike.
+func (n *notation) percent(f field) (decimal.Decimal, error) {
+	if f.kind == percentField {
+		fraction, err := spreadsheetNumber(f.text)
+		return fraction.Shift(2), err
+	}
+	f.text = withoutPercentSign(f.text)
+	if signOf(f) != "" {
+		return decimal.Zero, errors.New("is an amount of money, not a percentage")
+	}
+	return n.amount(f)
+}
+
+func withoutPercentSign(text string) string { return trim(strings.TrimSuffix(text, "%")) }
 
 func signOf(f field) Sign {
 	if f.kind != textField {
@@ -120,10 +141,13 @@ func spellAmount(text string) (spelledAmount, error) {
 	if start < 0 {
 		return a, errNotNumber
 	}
-	// A mark before the first digit belongs to the number (".50") unless it
+	// A mark before the first digit belongs to the number ("$.50") unless it
 	// ends an abbreviation ("Fr.50").
-	if before := text[:start]; strings.HasSuffix(before, ",") ||
-		strings.HasSuffix(before, ".") && !dottedSigns[strings.TrimLeft(before, "(+- ")] {
+	switch before := text[:start]; {
+	case dottedSigns[strings.ToUpper(strings.TrimLeft(before, "(+- "))]:
+	case endsInLetterAndStop.MatchString(before):
+		return a, errors.New("has a full stop that may end the currency or start the number; put a space after it, or a 0 before it")
+	case strings.HasSuffix(before, ",") || strings.HasSuffix(before, "."):
 		start--
 	}
 	if !a.readAffixes(text[:start], text[end:]) {

@@ -69,6 +69,8 @@ func (n *notation) check(f field, as Type) (err error) {
 		_, err = n.amount(f)
 	case TypeInteger:
 		_, err = n.integer(f)
+	case TypePercent:
+		_, err = n.percent(f)
 	case TypeDate, TypeTime:
 		_, err = n.time(f)
 	case TypeBool:

@@ -18,9 +18,10 @@ const (
 	TypeDate
 	TypeTime
 	TypeBool
+	TypePercent // is only read
 )
 
-func (t Type) numeric() bool { return t == TypeAmount || t == TypeInteger }
+func (t Type) numeric() bool { return t == TypeAmount || t == TypeInteger || t == TypePercent }
 
 // Presence says how much of a column a file has to supply.
 type Presence int

@@ -109,7 +109,7 @@ func (l *loader) shifted(rec record) bool {
 	}
 	for i, position := range l.header.positions {
 		whole := strings.TrimPrefix(rec.at(position).text, "-")
-		if l.table.columns[i].Type == TypeAmount && isDigits(whole) && isDigits(rec.at(position+1).text) {
+		if as := l.table.columns[i].Type; (as == TypeAmount || as == TypePercent) && isDigits(whole) && isDigits(rec.at(position+1).text) {
 			return true
 		}
 	}
@@ -129,7 +129,7 @@ func (l *loader) add(rec record) {
 		switch {
 		case !f.filled():
 		case column.Type.numeric() && f.kind == textField:
-			if spelled, err := spellAmount(f.text); err == nil {
+			if spelled, err := spellAmount(withoutPercentSign(f.text)); err == nil {
 				t.notation.decimalMark.observe(spelled.digits.valid, rec.line, f.text)
 			}
 		case column.Type == TypeDate || column.Type == TypeTime:

@@ -48,6 +48,8 @@ func show(row Row, column Column) string {
 		return row.Amount(column.Name).String()
 	case TypeInteger:
 		return fmt.Sprint(row.Integer(column.Name))
+	case TypePercent:
+		return row.Percent(column.Name).String()
 	case TypeDate:
 		return row.Date(column.Name).String()
 	case TypeTime:

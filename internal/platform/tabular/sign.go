@@ -29,7 +29,7 @@ func (s Sign) currencies() []string {
 }
 
 // dottedSigns end in a full stop that is not a decimal point.
-var dottedSigns = map[string]bool{"Fr.": true, "kr.": true, "Rs.": true}
+var dottedSigns = map[string]bool{"FR.": true, "KR.": true, "RS.": true}
 
 var currenciesBySign = sync.OnceValue(func() map[string][]string {
 	// Local spellings that the international symbols leave out.

@@ -27,10 +27,11 @@ type fieldKind uint8
 
 // CSV has only text. The other kinds are a workbook's cells.
 const (
-	textField   fieldKind = iota
-	numberField           // a float, as the workbook stores it
-	dateField             // a number formatted as a date, spelled in ISO 8601
-	brokenField           // an error such as #REF!, or a formula never calculated
+	textField    fieldKind = iota
+	numberField            // a float, as the workbook stores it
+	percentField           // a number formatted as a percentage: 0.21 is shown as 21%
+	dateField              // a number formatted as a date, spelled in ISO 8601
+	brokenField            // an error such as #REF!, or a formula never calculated
 )
 
 type field struct {

@@ -139,8 +139,8 @@ func unescapeXLSX(text string) string {
 
 // numberFormat is what a cell's format says about the meaning of its number.
 type numberFormat struct {
-	date  bool
-	width int // digits shown by a format such as 00000, which ids rely on
+	date, percent bool
+	width         int // digits shown by a format such as 00000, which ids rely on
 }
 
 // formatLiterals are the parts of a format code that say nothing of the number.
@@ -164,13 +164,15 @@ func (b *workbook) loadFormats(part string) error {
 		if strings.Trim(format.Code, "0") == "" {
 			custom[format.ID] = numberFormat{width: min(len(format.Code), floatDigits)}
 		} else {
-			custom[format.ID] = numberFormat{date: strings.ContainsAny(formatLiterals.ReplaceAllString(format.Code, ""), "dmyDMY")}
+			code := formatLiterals.ReplaceAllString(format.Code, "")
+			custom[format.ID] = numberFormat{date: strings.ContainsAny(code, "dmyDMY"), percent: strings.Contains(code, "%")}
 		}
 	}
 	for _, cell := range styles.Cells {
 		id := cell.FormatID
 		format, ok := custom[id]
-		if !ok { // The built-in date and time formats, East Asian ones included.
+		if !ok { // The built-in formats, East Asian dates included.
+			format.percent = id == 9 || id == 10
 			format.date = 14 <= id && id <= 22 || 27 <= id && id <= 36 || 45 <= id && id <= 47 || 50 <= id && id <= 58
 		}
 		b.formats = append(b.formats, format)
@@ -185,6 +187,9 @@ func (b *workbook) number(text string, style int) field {
 	}
 	if format.date {
 		return field{serialDate(text, b.date1904), dateField}
+	}
+	if format.percent {
+		return field{text, percentField}
 	}
 	if len(text) < format.width && isDigits(text) {
 		text = strings.Repeat("0", format.width-len(text)) + text

@@ -15,13 +15,14 @@ import (
 const headerRow = `<row r="2"><c t="s"><v>0</v></c><c t="s"><v>1</v></c><c t="s"><v>2</v></c></row>`
 
 // workbookOf builds a workbook from each sheet's rows. Style 1 is a date, style
-// 2 pads to five digits and style 3 shows a currency.
+// 2 pads to five digits, 3 shows a currency, 4 and 5 are percentages, and 6 only shows that sign.
 func workbookOf(t testing.TB, date1904 bool, sheets ...string) string {
 	t.Helper()
 	parts := map[string]string{
 		"xl/sharedStrings.xml": `<sst><si><t>External ID</t></si><si><r><t>Na</t></r><r><t>me</t></r><rPh><t>x</t></rPh></si><si><t>Balance</t></si></sst>`,
-		"xl/styles.xml": `<styleSheet><numFmts><numFmt numFmtId="164" formatCode="00000"/><numFmt numFmtId="165" formatCode="0.00\ &quot;USD&quot;;[Red]0.00"/></numFmts>
-			<cellXfs><xf/><xf numFmtId="14"/><xf numFmtId="164"/><xf numFmtId="165"/></cellXfs></styleSheet>`,
+		"xl/styles.xml": `<styleSheet><numFmts><numFmt numFmtId="164" formatCode="00000"/><numFmt numFmtId="165" formatCode="0.00\ &quot;USD&quot;;[Red]0.00"/>
+			<numFmt numFmtId="166" formatCode="0.0\ %"/><numFmt numFmtId="167" formatCode="0&quot;%&quot;"/></numFmts>
+			<cellXfs><xf/><xf numFmtId="14"/><xf numFmtId="164"/><xf numFmtId="165"/><xf numFmtId="9"/><xf numFmtId="166"/><xf numFmtId="167"/></cellXfs></styleSheet>`,
 	}
 	var index, related strings.Builder
 	for i, rows := range sheets {
@@ -62,6 +63,10 @@ func TestWorkbookCells(t *testing.T) {
 		{`t="inlineStr"><is><t>1.234,50 €</t></is>`, TypeAmount, "1234.5"},
 		{`><v>1.23456789012E+11</v>`, TypeText, "123456789012"},
 		{`s="2"><v>42</v>`, TypeText, "00042"},
+		{`><v>21</v>`, TypePercent, "21"},
+		{`s="4"><v>0.21</v>`, TypePercent, "21"},
+		{`s="5"><v>8.1000000000000003E-2</v>`, TypePercent, "8.1"},
+		{`s="6"><v>21</v>`, TypePercent, "21"},
 		{`t="b"><v>1</v>`, TypeBool, "true"},
 		{`s="1"><v>46450</v>`, TypeDate, "2027-03-04"},
 		{`><v>46450.604166666664</v>`, TypeTime, "2027-03-04T14:30:00Z"},
@@ -82,6 +87,7 @@ func TestWorkbookCells(t *testing.T) {
 	}{
 		{`t="str"><v>1.234</v>`, TypeAmount, `line 7: balance "1.234" is ambiguous`},
 		{`s="1"><v>46450</v>`, TypeAmount, "is formatted as a date"},
+		{`s="4"><v>0.21</v>`, TypeAmount, "is formatted as a percentage"},
 		{`><f>A1</f>`, TypeAmount, "has no saved result"},
 		{`t="e"><v>#REF!</v>`, TypeText, "is a formula that failed"},
 		{`><v>1.23456789012346E+17</v>`, TypeText, "more digits than a spreadsheet keeps"},

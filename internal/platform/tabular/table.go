@@ -77,15 +77,25 @@ func (r Row) Integer(column string) int64 {
 	return value(r, column, TypeInteger, r.table.notation.integer)
 }
 
+// Percent returns a percentage: 21 for 21%.
+func (r Row) Percent(column string) decimal.Decimal {
+	return value(r, column, TypePercent, r.table.notation.percent)
+}
+
 // Bool returns a truth value.
 func (r Row) Bool(column string) bool { return value(r, column, TypeBool, boolOf) }
 
-// Date returns the date as written, whatever time and zone follow it.
+// Date returns a date. A moment falls on the date that it has in the options'
+// location, unless it is written as a midnight: that is how programs export a date.
 func (r Row) Date(column string) clock.Date {
-	if t := value(r, column, TypeDate, r.table.notation.time); !t.IsZero() {
-		return clock.NewDate(t.Date())
+	t := value(r, column, TypeDate, r.table.notation.time)
+	if t.IsZero() {
+		return clock.Date{}
 	}
-	return clock.Date{}
+	if written := clock.NewDate(t.Date()); t.Equal(written.Start(t.Location())) {
+		return written
+	}
+	return clock.DateOf(t, r.table.notation.location)
 }
 
 // Time returns a moment in UTC. A date alone stands for its midnight.

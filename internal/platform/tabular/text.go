@@ -47,6 +47,8 @@ func textOf(f field) (string, error) {
 		}
 		number, err := spreadsheetNumber(f.text)
 		return number.String(), err
+	case percentField:
+		return "", errPercentage
 	case dateField:
 		return "", errors.New("was turned into a date by the spreadsheet; enter it as text")
 	case textField, brokenField:

@@ -19,7 +19,8 @@ var amountSpellings = map[string]string{
 	"1,234.50": "1234.5", "1.234,50": "1234.5", "1 234,50": "1234.5", "1\u202f234,500": "1234.5", "1’234.50": "1234.5",
 	"12,34,567.89": "1234567.89", "1.234.567": "1234567", "0.125": "0.125", "1234,567": "1234.567", ",5": "0.5",
 	"(12.50)": "-12.5", "12.50-": "-12.5", "−12.50": "-12.5", "+12": "12", "-$12": "-12", "$-12": "-12", "$ (12)": "-12",
-	"$.50": "0.5", "Fr.50": "50", "12,50 zł": "12.5", "usd 12": "12", "$12.00 USD": "12", "R$ 12": "12", "￥１２": "12",
+	"$.50": "0.5", "Fr.50": "50", "Kr.50": "50", "RS.500": "500", "EUR. 50": "50", "EUR .50": "0.5",
+	"12,50 zł": "12.5", "usd 12": "12", "$12.00 USD": "12", "R$ 12": "12", "￥１２": "12",
 	"1.25000075E+06": "1250000.75", "5E-02": "0.05", "12345678901234567890.12": "12345678901234567890.12",
 }
 
@@ -33,10 +34,22 @@ func TestAmountSpellings(t *testing.T) {
 	}
 	for _, text := range []string{
 		"-", "NaN", "1,234", "1,23,4", "1.2.3", "12 50", "12K", "12 CR", "5%", "--5", "(-5)", "(5", "1-2", "1e5", "1.23457E+11",
-		"€5 USD", "about 5", "1,234.567,8", "1 2x4.50",
+		"€5 USD", "about 5", "1,234.567,8", "1 2x4.50", "EUR.50", "zł.50",
 	} {
 		_, err := n.amount(field{text: text})
 		require.Error(t, err, text)
+	}
+}
+
+func TestPercentagesReadWithOrWithoutTheirSign(t *testing.T) {
+	t.Parallel()
+	columns := []Column{{Name: "rate", Type: TypePercent}}
+	rows, err := readAll("id;rate\n1;21\n2;21%\n3;8,1\u00a0%\n4;8,875%\n", columns, Options{})
+	require.NoError(t, err)
+	require.Equal(t, []string{"21", "21", "8.1", "8.875"}, rows)
+	for _, text := range []string{"%", "21%%", "€21"} {
+		_, err := readAll("rate\n"+text, columns, Options{})
+		require.ErrorContains(t, err, "line 2: rate", text)
 	}
 }
 
@@ -83,6 +96,19 @@ func TestLocalTimesHoldOnTheDayClocksChange(t *testing.T) {
 	rows, err := readAll("at\n2027-03-28 12:00\n", []Column{{Name: "at", Type: TypeTime}}, Options{Location: berlin})
 	require.NoError(t, err)
 	require.Equal(t, []string{"2027-03-28T10:00:00Z"}, rows)
+}
+
+func TestAMomentFallsOnItsLocalDateUnlessItIsAMidnight(t *testing.T) {
+	t.Parallel()
+	const file = "due\n2027-05-31T22:00:00Z\n2027-06-01T00:00:00Z\n2027-06-01T00:00:00+09:00\n2027-06-01T02:00:00Z\n2027-06-01 23:30\n"
+	for hours, want := range map[int][]string{
+		+2: {"2027-06-01", "2027-06-01", "2027-06-01", "2027-06-01", "2027-06-01"},
+		-4: {"2027-05-31", "2027-06-01", "2027-06-01", "2027-05-31", "2027-06-01"},
+	} {
+		rows, err := readAll(file, []Column{{Name: "due", Type: TypeDate}}, Options{Location: time.FixedZone("", hours*3600)})
+		require.NoError(t, err)
+		require.Equal(t, want, rows)
+	}
 }
 
 // An amount accepted without any evidence means the same under every option

@@ -13,9 +13,6 @@ import (
 	"github.com/holdfast/holdfast/internal/wallet"
 )
 
-// sequence is the order in which waiting facts are applied: each after what it follows.
-var sequence = []Kind{Payment, Decline, Fee, Warning, Refunded, Void, RefundFailure, Chargeback, SecondChargeback, Reinstatement}
-
 // takeBacks says how the ledger records each fact that changes what is left of a
 // credit. The suffix parts those that can share an id.
 var takeBacks = map[Kind]struct {
@@ -53,12 +50,7 @@ func (c *change) apply(ctx context.Context) error {
 	if err := c.followRefunds(ctx, all); err != nil {
 		return err
 	}
-	for i := range all {
-		fact := &all[i]
-		if fact.Posted.Valid {
-			continue
-		}
-		fact.Payment = c.paymentOf(*fact, all)
+	for fact := range c.inTurn(all) {
 		if fact.Posted, err = c.applyOne(ctx, *fact, all); err != nil {
 			return err
 		}

@@ -39,7 +39,7 @@ type DeliveryAttempt struct {
 	Milliseconds int64     `json:"duration_ms"`
 	Status       int       `json:"status,omitempty" doc:"Left out if there was no reply."`
 	Error        string    `json:"error,omitempty" doc:"Why there was no reply."`
-	Response     string    `json:"response,omitempty" doc:"The first 1,000 bytes of a reply that was not a 2xx."`
+	Response     string    `json:"response,omitempty" doc:"The first 1,000 bytes of a reply that was not a 2xx. Left out for an event that is stored encrypted, such as sms.received."`
 }
 
 func (a DeliveryAttempt) succeeded() bool { return a.Status/100 == 2 }

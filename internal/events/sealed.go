@@ -22,9 +22,11 @@ func (d Draft) stored(eventID string, data []byte) ([]byte, error) {
 	return json.Marshal(d.box.Seal(eventID, data))
 }
 
+func (e Event) sealed() bool { return bytes.HasPrefix(e.Data, []byte(`"`)) }
+
 // opened returns a stored event as it is shown.
 func (e Event) opened(box *secrets.Box) (Event, error) {
-	if !bytes.HasPrefix(e.Data, []byte(`"`)) {
+	if !e.sealed() {
 		return e, nil
 	}
 	var sealed []byte

@@ -40,7 +40,9 @@ func (s *Sender) send(ctx context.Context, to target, p parcel) outcome {
 	defer time.AfterFunc(replyWithin, cancel).Stop()
 	reply, _ := io.ReadAll(io.LimitReader(response.Body, maxReply))
 	if attempt.Status = response.StatusCode; !attempt.succeeded() {
-		attempt.Response = postgres.Text(string(reply), keptReply)
+		if !p.event.sealed() { // a reply may quote the event, and attempts are stored in the clear
+			attempt.Response = postgres.Text(string(reply), keptReply)
+		}
 		o.retryAfter = clock.RetryAfter(response.Header, s.db.Clock.Now())
 	}
 	return o

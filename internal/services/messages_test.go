@@ -106,6 +106,28 @@ func TestAMessageReachesTheStorefrontButNoDump(t *testing.T) {
 	require.Zero(t, readable)
 }
 
+func TestAStorefrontThatEchoesAMessagePutsItInNoDump(t *testing.T) {
+	t.Parallel()
+	w := apptest.New(t, apptest.Options{})
+	storefront := httptest.NewServer(http.HandlerFunc(func(reply http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		http.Error(reply, "cannot handle "+string(body), http.StatusBadRequest)
+	}))
+	defer storefront.Close()
+	endpoint := w.Post("/v1/webhook-endpoints", JSON{"url": storefront.URL, "event_types": []string{"sms.received", "wallet.credited"}}).Text("id")
+	w.Webhooks()
+	w.Buy(w.Customer("3.00"), "gb", number)
+	text(w, "Your code is 739402", sandbox.NoFault)
+	require.NoError(t, w.App.Sender.Flush(t.Context()))
+	w.Clock.Advance(time.Minute) // a retry reads the event by another query
+	require.NoError(t, w.App.Sender.Flush(t.Context()))
+
+	deliveries := w.Get("/v1/webhook-endpoints/" + endpoint + "/deliveries")
+	require.Equal(t, []string{"400", "400"}, deliveries.List(`data.#(type=="sms.received").attempts.#.status`))
+	require.Empty(t, deliveries.List(`data.#(type=="sms.received").attempts.#.response`))
+	require.Contains(t, deliveries.Text(`data.#(type=="wallet.credited").attempts.0.response`), "cannot handle")
+}
+
 func TestALateMessageNeverReachesTheNextHolder(t *testing.T) {
 	t.Parallel()
 	for name, dates := range map[string][]string{"on the wall clock": nil, "as the sandbox clock moves": {"2027-01-10", "2027-01-20", "2027-01-30"}} {

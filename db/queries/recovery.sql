@@ -55,6 +55,9 @@ SELECT (EXISTS (SELECT FROM orders o WHERE o.id = @reference::text)
 -- name: TopUpReadable :one
 SELECT EXISTS (SELECT FROM top_ups WHERE id = @id::text AND handle <> '');
 
+-- name: RefundKnown :one
+SELECT EXISTS (SELECT FROM top_up_refunds WHERE id = @id::text);
+
 -- name: MovementKnown :one
 SELECT (EXISTS (SELECT FROM payment_facts f WHERE f.gateway_id = @gateway_id::text AND f.gateway = @gateway::text AND f.kind = @kind::text AND f.top_up_id IS NOT NULL)
     OR EXISTS (SELECT FROM ledger_transactions t WHERE t.reference = @reference::text AND (t.amount > 0) = @incoming::boolean))::boolean;

@@ -74,11 +74,21 @@ type Settler interface {
 	Movements(ctx context.Context, from, to time.Time) iter.Seq2[Movement, error]
 }
 
-// Lister is a Gateway that lists the payments begun for top-ups since a moment, including
-// those that have moved no money yet. Its Read takes a payment's id as a Handle. A
-// listing that breaks off ends with an error.
+// Lister is a Gateway that lists what was begun since a moment, even if it has moved
+// no money yet. Its Read takes a payment's id as a Handle. A listing that breaks off
+// ends with an error.
 type Lister interface {
+	// PaymentsSince lists the payments of top-ups.
 	PaymentsSince(context.Context, time.Time) iter.Seq2[Begun, error]
+	// UnmovedRefundsSince lists the refunds that no Movement shows.
+	UnmovedRefundsSince(context.Context, time.Time) iter.Seq2[UnmovedRefund, error]
+}
+
+// UnmovedRefund is a refund that has taken nothing from the reseller's account.
+type UnmovedRefund struct {
+	Movement           // as it will be, if the refund is made
+	Reference RefundID // if it was asked for here
+	Failed    bool
 }
 
 // Begun is a payment as a Lister shows it.

@@ -100,7 +100,7 @@ func refundFacts(payment string, refund *sdk.Refund) []payments.Fact {
 		Amount: digits.Money(refund.Amount, string(refund.Currency)),
 	}
 	switch {
-	case refund.Status == sdk.RefundStatusFailed, refund.Status == sdk.RefundStatusCanceled:
+	case hasFailed(refund):
 		failure := fact
 		failure.Kind, failure.Note = payments.RefundFailure, string(refund.FailureReason)
 		if refund.BalanceTransaction == nil { // nothing left, so nothing came back

@@ -122,6 +122,9 @@ func TestStripeMockAcceptsEveryRequest(t *testing.T) {
 	for _, err := range gateway.(payments.Lister).PaymentsSince(ctx, time.Now().Add(-time.Hour)) {
 		require.NoError(t, err)
 	}
+	for _, err := range gateway.(payments.Lister).UnmovedRefundsSince(ctx, time.Now().Add(-time.Hour)) {
+		require.NoError(t, err)
+	}
 	require.NoError(t, gateway.(upstream.Prober).Probe(ctx))
 	require.Len(t, maps.Collect(accepted.Range), 13, "sorts of request")
 

@@ -157,6 +157,10 @@ func (c *check) payments(ctx context.Context, name string, adapter payments.Gate
 		if err := each(lister.PaymentsSince(ctx, oldest.Add(-overlap)), func(begun payments.Begun) error { return c.begun(ctx, name, begun) }); err != nil {
 			return err
 		}
+		// Before the movements, so that a refund which is made meanwhile is in one listing or the other.
+		if err := each(lister.UnmovedRefundsSince(ctx, c.from), func(refund payments.UnmovedRefund) error { return c.unmoved(ctx, name, refund) }); err != nil {
+			return err
+		}
 	}
 	return each(settler.Movements(ctx, c.from, c.to), func(moved payments.Movement) error {
 		if moved.Kind == payments.Fee {
@@ -184,6 +188,19 @@ func (c *check) begun(ctx context.Context, name string, begun payments.Begun) (e
 		return err
 	}
 	return c.record(ctx, begunFinding(name, begun), explained)
+}
+
+// unmoved leaves a refund that the backup has to its top-up's re-reads.
+func (c *check) unmoved(ctx context.Context, name string, refund payments.UnmovedRefund) error {
+	followed, err := store.New(c.DB).RefundKnown(ctx, text(refund.Reference))
+	if err != nil {
+		return err
+	}
+	entered, err := c.known(ctx, name, refund.Movement)
+	if err != nil {
+		return err
+	}
+	return c.record(ctx, paymentFinding(name, refund.Movement), refund.Failed || followed || entered)
 }
 
 func (c *check) known(ctx context.Context, name string, moved payments.Movement) (bool, error) {

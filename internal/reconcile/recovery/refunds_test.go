@@ -82,6 +82,57 @@ func TestALostRefundThatIsStillPendingIsEnteredByHandAndClaimedOnce(t *testing.T
 	wantRefunds(t, bank, 2)
 }
 
+func TestALostRefundThatWaitsForFundsIsNotSentAgain(t *testing.T) {
+	t.Parallel()
+	for state, balance := range map[string]string{"succeeded": "30.00", "failed": "50.00"} {
+		t.Run(state, func(t *testing.T) {
+			t.Parallel()
+			old, bank := withStripe(t)
+			customer := old.Customer("0")
+			topUp := "/v1/top-ups/" + payFifty(old, bank, customer)
+			twenty, backup := body{"amount": "20.00", "reason": "unspent"}, old.Backup()
+			bank.RunShort()
+			refund := old.PostKey("key-refund", topUp+"/refunds", twenty).Accepted()
+			old.Settle()
+
+			w := old.Restore(backup)
+			begin(w)
+			readNotices(w)
+			check(w).Has("data.#", "1", "data.0.kind", "recovery_payment", "data.0.evidence.kind", "refund")
+			enterPayout(w, customer, old.Get(topUp), refund, "20.00")
+			finish(w)
+			w.PostKey("key-refund", topUp+"/refunds", twenty).Accepted()
+			w.Settle()
+			bank.EndRefund(state == "succeeded")
+			readNotices(w)
+			wantRefunds(t, bank, 1)
+			w.Get(topUp).Has("refunds.#", "1", "refunds.0.state", state)
+			w.WantWallet(customer, balance, "0.00")
+			require.Empty(t, w.OpenDiscrepancies())
+		})
+	}
+}
+
+func TestARefundThatWaitsForFundsIsAFindingOnlyWhileItIsLostAndStands(t *testing.T) {
+	t.Parallel()
+	old, bank := withStripe(t)
+	customer := old.Customer("0")
+	known, lost := payFifty(old, bank, customer), payFifty(old, bank, customer)
+	bank.RunShort()
+	old.Post("/v1/top-ups/"+known+"/refunds", why).Accepted()
+	backup := old.Backup() // it has that refund, but not the gateway's id for it
+	old.Settle()
+	old.Post("/v1/top-ups/"+lost+"/refunds", why).Accepted()
+	old.Settle()
+
+	w := old.Restore(backup)
+	begin(w)
+	check(w).Has("data.#", "1", "data.0.evidence.payment_id", w.Get("/v1/top-ups/"+lost).Text("payment_id"))
+	bank.EndRefund(false)
+	finish(w)
+	w.WantWallet(customer, "100.00", "50.00")
+}
+
 func TestOtherRefundsAfterARecoveryAreSent(t *testing.T) {
 	t.Parallel()
 	old, bank := withStripe(t)

@@ -79,6 +79,13 @@ func (a *Account) RefundInDashboard(reference string, cents int64) {
 	a.refund(a.intent(reference), cents, "succeeded", nil)
 }
 
+// RunShort has every new refund wait for funds, with no balance transaction unless it succeeds.
+func (a *Account) RunShort() {
+	a.Lock()
+	defer a.Unlock()
+	a.short = true
+}
+
 // EndRefund has the latest refund succeed or fail. It may fail after it has succeeded.
 func (a *Account) EndRefund(succeed bool) {
 	a.Lock()
@@ -86,6 +93,7 @@ func (a *Account) EndRefund(succeed bool) {
 	refund := a.all("refund", "", nil)[0]
 	if succeed {
 		refund["status"] = "succeeded"
+		a.withdraw(refund)
 		a.announce(refund, "refund.updated")
 		return
 	}
@@ -101,7 +109,9 @@ func (a *Account) FailRefund(id string) {
 
 func (a *Account) failRefund(refund object) {
 	refund["status"], refund["failure_reason"] = "failed", "expired_or_canceled_card"
-	refund["failure_balance_transaction"] = a.enter(refund, "refund_failure", refund["amount"].(int64), 0)["id"]
+	if refund["balance_transaction"] != nil {
+		refund["failure_balance_transaction"] = a.enter(refund, "refund_failure", refund["amount"].(int64), 0)["id"]
+	}
 	a.announce(refund, "refund.updated", "refund.failed")
 }
 

@@ -39,6 +39,7 @@ type Account struct {
 	objects []object // oldest first
 	decline string
 	slow    bool // saved methods are bank debits
+	short   bool // refunds wait for funds
 }
 
 // New returns an empty Account.

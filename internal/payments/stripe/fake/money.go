@@ -99,7 +99,17 @@ func (a *Account) createRefund(r *http.Request) reply {
 
 func (a *Account) refund(intent object, cents int64, status string, metadata map[string]string) object {
 	refund := a.add("refund", "re", object{"status": status, "payment_intent": intent["id"], "amount": cents, "currency": intent["currency"], "metadata": metadata})
-	refund["balance_transaction"] = a.enter(refund, "refund", -cents, 0)["id"]
+	if a.short && status == "pending" {
+		refund["pending_reason"] = "insufficient_funds"
+	} else {
+		a.withdraw(refund)
+	}
 	a.announce(refund, "refund.created")
 	return refund
+}
+
+func (a *Account) withdraw(refund object) {
+	if refund["balance_transaction"] == nil {
+		refund["balance_transaction"] = a.enter(refund, "refund", -refund["amount"].(int64), 0)["id"]
+	}
 }

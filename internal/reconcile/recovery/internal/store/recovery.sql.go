@@ -250,6 +250,17 @@ func (q *Queries) RecoveryLock(ctx context.Context) error {
 	return err
 }
 
+const refundKnown = `-- name: RefundKnown :one
+SELECT EXISTS (SELECT FROM top_up_refunds WHERE id = $1::text)
+`
+
+func (q *Queries) RefundKnown(ctx context.Context, argID string) (bool, error) {
+	row := q.db.QueryRow(ctx, refundKnown, argID)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const sequencesSkip = `-- name: SequencesSkip :exec
 SELECT setval(s.seqrelid, greatest(nextval(s.seqrelid), $1::bigint))
 FROM pg_catalog.pg_sequence s JOIN pg_catalog.pg_class c ON c.oid = s.seqrelid

@@ -9,6 +9,7 @@ import (
 	"github.com/holdfast/holdfast/internal/access"
 	"github.com/holdfast/holdfast/internal/app"
 	"github.com/holdfast/holdfast/internal/discrepancies"
+	"github.com/holdfast/holdfast/internal/payments"
 	"github.com/holdfast/holdfast/internal/platform/id"
 	"github.com/holdfast/holdfast/internal/platform/page"
 	"github.com/holdfast/holdfast/internal/platform/postgres"
@@ -109,6 +110,17 @@ type adoptFindingCommand struct {
 	Periods  int         `help:"By default, as many as the supplier's expiry shows."`
 	Quantity int         `help:"The total of seats. By default the supplier's."`
 	NoCharge bool        `help:"The customer gets it free. Otherwise the wallet is debited at today's price."`
+
+	Payment statedPaymentFlags `embed:"" prefix:"payment-" group:"A payment at a gateway that lists nothing:"`
+}
+
+type statedPaymentFlags struct {
+	GatewayID string           `name:"id" placeholder:"ID" help:"The gateway's id for it: at Adyen, the PSP reference."`
+	TopUp     payments.TopUpID `placeholder:"ID" help:"Our reference for it: at Adyen, the merchant reference."`
+	Amount    string           `help:"Such as 50.00."`
+	Currency  string           `help:"Must be the wallet's."`
+	PaidAt    time.Time        `name:"at" placeholder:"MOMENT" help:"When it was paid, in RFC 3339."`
+	Automatic bool             `help:"It was a charge of the saved method."`
 }
 
 func (c adoptFindingCommand) Run(ctx context.Context, g *Globals) error {
@@ -116,9 +128,12 @@ func (c adoptFindingCommand) Run(ctx context.Context, g *Globals) error {
 	if err != nil {
 		return err
 	}
+	adoption := recovery.Adoption{Customer: c.Customer, SKU: c.SKU, Periods: c.Periods, Quantity: c.Quantity, NoCharge: c.NoCharge}
+	if c.Payment != (statedPaymentFlags{}) {
+		adoption.Payment = new(payments.StatedPayment(c.Payment))
+	}
 	return a.DB.Tx(ctx, func(tx *postgres.Tx) error {
-		_, err := a.Recovery().Adopt(ctx, tx, atCommandLine(c.Reason), c.ID,
-			recovery.Adoption{Customer: c.Customer, SKU: c.SKU, Periods: c.Periods, Quantity: c.Quantity, NoCharge: c.NoCharge})
+		_, err := a.Recovery().Adopt(ctx, tx, atCommandLine(c.Reason), c.ID, adoption)
 		return err
 	})
 }

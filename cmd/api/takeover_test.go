@@ -11,9 +11,11 @@ import (
 
 	"github.com/holdfast/holdfast/internal/app/apptest"
 	"github.com/holdfast/holdfast/internal/catalog"
+	"github.com/holdfast/holdfast/internal/payments"
 	"github.com/holdfast/holdfast/internal/payments/adyen"
 	"github.com/holdfast/holdfast/internal/payments/stripe"
 	"github.com/holdfast/holdfast/internal/platform/config"
+	"github.com/holdfast/holdfast/internal/platform/id"
 	"github.com/holdfast/holdfast/internal/platform/postgres/pgtest"
 	"github.com/holdfast/holdfast/internal/sandbox"
 	"github.com/holdfast/holdfast/internal/upstream/dnsimple"
@@ -103,4 +105,17 @@ func TestRecoverFromTheCommandLine(t *testing.T) {
 	api.WantWallet(customer, "8.00", "0.00")
 	require.Len(t, s.supplier.Orders(), 1)
 	s.run("verify")
+}
+
+func TestAdoptAStatedPaymentFromTheCommandLine(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, sandbox.SupplierOptions{}, "[gateways.play]\ntype = \"sandbox\"")
+	api := s.serve(s.adminKey())
+	customer, topUp := api.Customer("0"), string(id.New[payments.TopUpID]())
+	require.Contains(t, s.run("recover"), "--payment")
+	s.run("recover", "adopt", api.Get("/v1/recovery/findings").Text("data.0.id"), "--customer", customer, "--reason", "in the dashboard",
+		"--payment-id", "P1", "--payment-top-up", topUp, "--payment-amount", "20.00", "--payment-currency", "EUR",
+		"--payment-at", "2020-01-04T09:00:00Z", "--payment-automatic")
+	api.Get("/v1/top-ups/"+topUp).Has("state", "paid", "payment_id", "P1", "automatic", "true")
+	api.WantWallet(customer, "20.00", "0.00")
 }

@@ -74,6 +74,10 @@ VALUES (@id, @top_up_id, @amount, '', @created_at, @asked_at, 'succeeded', @hand
 -- name: RecoveryFirstOpened :one
 SELECT opened_at FROM recoveries WHERE finished_at > @finished_after::timestamptz ORDER BY opened_at LIMIT 1;
 
+-- By business time, like the daily limit. conclusive_at moves on when a recovery is begun again.
+-- name: RecoveryInDoubtSince :one
+SELECT EXISTS (SELECT FROM recoveries WHERE opened_at + (conclusive_at - began_at) > @since::timestamptz);
+
 -- name: RefundList :many
 SELECT * FROM top_up_refunds WHERE top_up_id = ANY(@top_up_ids::text[]) ORDER BY id;
 

@@ -43,7 +43,7 @@ func (e *Engine) Adopt(ctx context.Context, tx *postgres.Tx, gateway string, cus
 		if lost {
 			c.was = Processing // so that its payment is announced
 		}
-		if _, readable := link.Adapter.(Lister); readable && c.Handle == "" {
+		if !e.Unlisted(link.Name) && c.Handle == "" {
 			c.Handle, c.NextCall = found.ID, string(read)
 		}
 		c.prompt(e.DB.Clock.Now()) // for its fee, refunds and disputes

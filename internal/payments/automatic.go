@@ -56,9 +56,15 @@ func (e *Engine) topUp(ctx context.Context, tx *postgres.Tx, customer id.Custome
 	if err != nil || rule.StoppedBecause != "" || postgres.Time(rule.PausedUntil).After(tx.Now) {
 		return err
 	}
+	dayAgo := tx.Now.Add(-24 * time.Hour)
+	if e.Unlisted(rule.Gateway) { // a charge that a restore lost may have used up the limit
+		if inDoubt, err := queries.RecoveryInDoubtSince(ctx, dayAgo); err != nil || inDoubt {
+			return err
+		}
+	}
 	// Before the wallet is read, so that a top-up which ends meanwhile is seen as
 	// either open or credited.
-	earlier, err := queries.TopUpSumAutomatic(ctx, store.TopUpSumAutomaticParams{CustomerID: customer, Since: tx.Now.Add(-24 * time.Hour)})
+	earlier, err := queries.TopUpSumAutomatic(ctx, store.TopUpSumAutomaticParams{CustomerID: customer, Since: dayAgo})
 	allowed := rule.DailyLimit.Sub(earlier.Total)
 	if err != nil || earlier.Open || allowed.LessThan(rule.Amount) {
 		return err

@@ -30,6 +30,8 @@ type Adoption struct {
 	Periods  int         `json:"periods,omitempty" minimum:"1" doc:"By default, as many as the supplier's expiry shows."`
 	Quantity int         `json:"quantity,omitempty" minimum:"1" doc:"The total of seats. By default the supplier's."`
 	NoCharge bool        `json:"no_charge,omitempty" doc:"The customer gets it free. Otherwise the wallet is debited at today's price."`
+
+	Payment *payments.StatedPayment `json:"payment,omitempty" doc:"For the recovery_unlisted finding of a gateway that lists nothing: one payment from its dashboard. The finding stays open for the next."`
 }
 
 // inventoryActions is the order that each difference in an inventory points to.
@@ -38,6 +40,7 @@ var inventoryActions = map[discrepancies.Kind]catalog.Action{
 }
 
 // Adopt enters what a finding shows in the books, and resolves it. Nothing is sent.
+// An unlisted gateway's finding stands for any number of payments, so it stays open.
 func (r *Recoverer) Adopt(ctx context.Context, tx *postgres.Tx, by access.Decision, findingID id.Discrepancy, adoption Adoption) (discrepancies.Discrepancy, error) {
 	var none discrepancies.Discrepancy
 	if err := by.RequireReason(); err != nil {
@@ -57,6 +60,8 @@ func (r *Recoverer) Adopt(ctx context.Context, tx *postgres.Tx, by access.Decisi
 		err = fault.Refused("already_closed", "this finding is already %s", f.State)
 	case f.Kind == LostPayment && f.Evidence["kind"] == string(payments.Payment):
 		err = r.adoptPayment(ctx, tx, f, adoption.Customer)
+	case f.Kind == Unlisted && r.Payments.Unlisted(f.Upstream) && adoption.Payment != nil:
+		return f, r.adoptStated(ctx, tx, by, f.Upstream, adoption)
 	case action != "":
 		err = r.adoptOrder(ctx, tx, by, f, action, adoption)
 	default:
@@ -74,9 +79,18 @@ func (r *Recoverer) Adopt(ctx context.Context, tx *postgres.Tx, by access.Decisi
 	return discrepancies.Get(ctx, tx, findingID)
 }
 
+var errNoPayer = fault.Invalid("customer_id", "is needed, to say whose payment this is")
+
+func (r *Recoverer) adoptStated(ctx context.Context, tx *postgres.Tx, by access.Decision, gateway string, adoption Adoption) error {
+	if adoption.Customer == "" {
+		return errNoPayer
+	}
+	return r.Payments.AdoptStated(ctx, tx, by, gateway, adoption.Customer, *adoption.Payment)
+}
+
 func (r *Recoverer) adoptPayment(ctx context.Context, tx *postgres.Tx, f discrepancies.Discrepancy, customer id.Customer) error {
 	if customer == "" {
-		return fault.Invalid("customer_id", "is needed, to say whose payment this is")
+		return errNoPayer
 	}
 	purse, err := wallet.Get(ctx, tx, customer)
 	if err != nil {

@@ -105,11 +105,17 @@ func begunFinding(gateway string, begun payments.Begun) discrepancies.Finding {
 
 // unlistedFinding is raised anew in each recovery, whatever was resolved in an earlier one.
 func (c *check) unlistedFinding(name, listing string, cause error) discrepancies.Finding {
+	since := c.BackupAt.Format(time.RFC3339)
+	nextStep := "Check again. Failing that, go through its own records since " + since + ", enter what is missing by hand, and resolve this."
+	if c.Payments.Unlisted(name) {
+		nextStep = "Go through its dashboard since " + since + ". Enter each payment that is missing with `api recover adopt` and its --payment flags, " +
+			"and refunds and chargebacks by hand. Then resolve this. Its automatic top-ups wait until a day after the restore."
+	}
 	return discrepancies.Finding{
 		Topic:    discrepancies.Topic{Kind: Unlisted, Subject: fmt.Sprintf("%s %s %d", name, listing, c.BeganAt.UnixMicro())},
 		Upstream: name,
 		Summary:  fmt.Sprintf("The %s of %s could not be listed whole, so it may hold more than is found here.", listing, name),
-		NextStep: "Check again. Failing that, go through its own records since " + c.BackupAt.Format(time.RFC3339) + ", enter what is missing by hand, and resolve this.",
+		NextStep: nextStep,
 		Evidence: map[string]string{"cause": text(fmt.Sprint(cause))},
 	}
 }

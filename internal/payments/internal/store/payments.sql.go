@@ -226,6 +226,18 @@ func (q *Queries) RecoveryFirstOpened(ctx context.Context, finishedAfter time.Ti
 	return opened_at, err
 }
 
+const recoveryInDoubtSince = `-- name: RecoveryInDoubtSince :one
+SELECT EXISTS (SELECT FROM recoveries WHERE opened_at + (conclusive_at - began_at) > $1::timestamptz)
+`
+
+// By business time, like the daily limit. conclusive_at moves on when a recovery is begun again.
+func (q *Queries) RecoveryInDoubtSince(ctx context.Context, since time.Time) (bool, error) {
+	row := q.db.QueryRow(ctx, recoveryInDoubtSince, since)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const refundInsert = `-- name: RefundInsert :one
 INSERT INTO top_up_refunds (id, top_up_id, amount, gateway_key, created_at, asked_at)
 VALUES ($1, $2, $3, $4, $5, $6) RETURNING id, top_up_id, amount, gateway_key, created_at, asked_at, state, failure, handle, sends

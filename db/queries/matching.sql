@@ -117,10 +117,15 @@ FROM (SELECT unnest(@ids::bigint[]) AS id, unnest(@transaction_ids::bigint[]) AS
 WHERE l.id = u.id;
 
 -- The charges that lines with these names or references could be for, each with the line that it has already.
+-- While a charge's own line may be on a statement to come, awaited_since is when it was ordered; otherwise the zero time.
 -- name: ChargeGetCandidates :many
+WITH due AS MATERIALIZED (SELECT range_agg(s.due) AS spans FROM statements s WHERE s.upstream = @upstream)
 SELECT c.transaction_id, c.posted_at, c.reference, c.their_reference, c.name, c.action, c.currency,
        (c.amount IS NOT NULL)::boolean AS costed, coalesce(c.amount, 0)::numeric AS amount,
-       c.customer_id, c.order_id, c.service_id, l.latest AS billed, l.charged_at AS billed_at
+       c.customer_id, c.order_id, c.service_id, l.latest AS billed, l.charged_at AS billed_at,
+       coalesce(CASE WHEN l.id IS NULL AND (c.posted_at <@ (SELECT spans FROM due)
+                                            AND c.posted_at + @near::interval < (SELECT upper(spans) FROM due)) IS NOT TRUE
+                     THEN (SELECT o.created_at FROM orders o WHERE o.id = c.order_id) END, '0001-01-01Z')::timestamptz AS awaited_since
 FROM (SELECT * FROM (SELECT * FROM our_charges n -- by name first, or each charge of the period is compared with every name
                      WHERE n.gateway = @gateway::boolean AND n.upstream = @upstream AND n.name = ANY(@names::text[]) OFFSET 0) named
       WHERE named.posted_at BETWEEN @since::timestamptz AND @until::timestamptz

@@ -85,7 +85,7 @@ func judge(lines []*verdict) {
 	pair(byReference)
 	pair(func(v *verdict, c *charge) bool { return byName(v, c) && apart(v.ChargedAt, c.PostedAt) <= near })
 	pair(func(v *verdict, c *charge) bool {
-		return Class(v.Class) != Duplicated && byName(v, c) && apart(v.ChargedAt, c.PostedAt) <= far
+		return Class(v.Class) != Duplicated && byName(v, c) && apart(v.ChargedAt, c.PostedAt) <= far && !reserved(v, c)
 	})
 	each((*verdict).findRepeated)
 
@@ -147,6 +147,10 @@ func byReference(v *verdict, c *charge) bool {
 func byName(v *verdict, c *charge) bool {
 	return v.Name != "" && v.Name == c.Name && !isOrder(v.Reference) && agree(v.Action, c.Action)
 }
+
+// reserved reports whether a charge was ordered well after the line, and may yet get a line of
+// its own. An extra line that took it would push each later line on to the next month's charge.
+func reserved(v *verdict, c *charge) bool { return c.AwaitedSince.After(v.ChargedAt.Add(near)) }
 
 func isOrder(reference string) bool { return strings.HasPrefix(reference, id.Order("").Prefix()+"_") }
 

@@ -125,19 +125,21 @@ func (m *Matcher) Record(ctx context.Context, tx *postgres.Tx, statement *Statem
 	if err != nil {
 		return Receipt{}, fmt.Errorf("store the lines of %s: %w", p.upstream, err)
 	}
+	due, err := m.due(ctx, p, statement)
+	if err == nil && !statement.dayTotals && due.from.Before(due.to) { // first, as the review goes by it
+		err = p.queries.StatementSetDue(ctx, store.StatementSetDueParams{ID: receipt.Statement, Since: due.from, Until: due.to})
+	}
+	if err != nil {
+		return Receipt{}, fmt.Errorf("note what is due from %s: %w", p.upstream, err)
+	}
 	if err := p.review(ctx); err != nil {
 		return Receipt{}, fmt.Errorf("match the lines of %s: %w", p.upstream, err)
 	}
 
-	due, err := m.due(ctx, p, statement)
-	switch {
-	case err != nil, p.FirstPostedAt.IsZero():
-	case statement.dayTotals:
+	if statement.dayTotals {
 		err = p.compareTotals(ctx, due)
-	case due.from.Before(due.to):
-		if err = p.queries.StatementSetDue(ctx, store.StatementSetDueParams{ID: receipt.Statement, Since: due.from, Until: due.to}); err == nil {
-			err = p.findNotBilled(ctx, due)
-		}
+	} else {
+		err = p.findNotBilled(ctx, due)
 	}
 	if err != nil {
 		return Receipt{}, fmt.Errorf("look for what %s has not billed: %w", p.upstream, err)
@@ -153,6 +155,8 @@ func (m *Matcher) Record(ctx context.Context, tx *postgres.Tx, statement *Statem
 func (m *Matcher) due(ctx context.Context, p *pass, s *Statement) (span, error) {
 	due := s.covers
 	switch {
+	case p.FirstPostedAt.IsZero():
+		return span{}, nil
 	case s.fetched:
 		due.to = earliest(due.to, p.tx.Now.Add(-m.Settings.Grace))
 	case s.layout.batched: // each answers for what the ones before it left unsettled

@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/jackc/pgx/v5/pgtype"
+
 	"github.com/holdfast/holdfast/internal/discrepancies"
 	"github.com/holdfast/holdfast/internal/platform/clock"
 	"github.com/holdfast/holdfast/internal/platform/money"
@@ -52,6 +54,7 @@ func (p *pass) review(ctx context.Context) error {
 func (p *pass) withCandidates(ctx context.Context, lines []store.LineGetInReviewRow) ([]*verdict, error) {
 	ask := store.ChargeGetCandidatesParams{
 		Gateway: p.gateway, Upstream: p.upstream, Since: lines[0].ChargedAt.Add(-far), Until: lines[len(lines)-1].ChargedAt.Add(far),
+		Near: pgtype.Interval{Microseconds: near.Microseconds(), Valid: true},
 	}
 	for _, l := range lines {
 		if l.Name != "" && !isOrder(l.Reference) {

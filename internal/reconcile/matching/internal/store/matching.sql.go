@@ -34,19 +34,24 @@ func (q *Queries) BooksGetBounds(ctx context.Context) (BooksGetBoundsRow, error)
 }
 
 const chargeGetCandidates = `-- name: ChargeGetCandidates :many
+WITH due AS MATERIALIZED (SELECT range_agg(s.due) AS spans FROM statements s WHERE s.upstream = $3)
 SELECT c.transaction_id, c.posted_at, c.reference, c.their_reference, c.name, c.action, c.currency,
        (c.amount IS NOT NULL)::boolean AS costed, coalesce(c.amount, 0)::numeric AS amount,
-       c.customer_id, c.order_id, c.service_id, l.latest AS billed, l.charged_at AS billed_at
+       c.customer_id, c.order_id, c.service_id, l.latest AS billed, l.charged_at AS billed_at,
+       coalesce(CASE WHEN l.id IS NULL AND (c.posted_at <@ (SELECT spans FROM due)
+                                            AND c.posted_at + $1::interval < (SELECT upper(spans) FROM due)) IS NOT TRUE
+                     THEN (SELECT o.created_at FROM orders o WHERE o.id = c.order_id) END, '0001-01-01Z')::timestamptz AS awaited_since
 FROM (SELECT gateway, upstream, transaction_id, posted_at, reference, their_reference, name, action, currency, amount, customer_id, order_id, service_id, charged, charged_in FROM (SELECT gateway, upstream, transaction_id, posted_at, reference, their_reference, name, action, currency, amount, customer_id, order_id, service_id, charged, charged_in FROM our_charges n -- by name first, or each charge of the period is compared with every name
-                     WHERE n.gateway = $1::boolean AND n.upstream = $2 AND n.name = ANY($3::text[]) OFFSET 0) named
-      WHERE named.posted_at BETWEEN $4::timestamptz AND $5::timestamptz
+                     WHERE n.gateway = $2::boolean AND n.upstream = $3 AND n.name = ANY($4::text[]) OFFSET 0) named
+      WHERE named.posted_at BETWEEN $5::timestamptz AND $6::timestamptz
       UNION
-      SELECT gateway, upstream, transaction_id, posted_at, reference, their_reference, name, action, currency, amount, customer_id, order_id, service_id, charged, charged_in FROM our_charges r WHERE r.gateway = $1::boolean AND r.upstream = $2 AND r.reference = ANY($6::text[])) c
+      SELECT gateway, upstream, transaction_id, posted_at, reference, their_reference, name, action, currency, amount, customer_id, order_id, service_id, charged, charged_in FROM our_charges r WHERE r.gateway = $2::boolean AND r.upstream = $3 AND r.reference = ANY($7::text[])) c
 LEFT JOIN statement_lines l ON l.transaction_id = c.transaction_id
 ORDER BY c.transaction_id
 `
 
 type ChargeGetCandidatesParams struct {
+	Near     pgtype.Interval
 	Gateway  bool
 	Upstream string
 	Names    []string
@@ -70,11 +75,14 @@ type ChargeGetCandidatesRow struct {
 	ServiceID      id.Service
 	Billed         decimal.NullDecimal
 	BilledAt       *time.Time
+	AwaitedSince   time.Time
 }
 
 // The charges that lines with these names or references could be for, each with the line that it has already.
+// While a charge's own line may be on a statement to come, awaited_since is when it was ordered; otherwise the zero time.
 func (q *Queries) ChargeGetCandidates(ctx context.Context, arg ChargeGetCandidatesParams) ([]ChargeGetCandidatesRow, error) {
 	rows, err := q.db.Query(ctx, chargeGetCandidates,
+		arg.Near,
 		arg.Gateway,
 		arg.Upstream,
 		arg.Names,
@@ -104,6 +112,7 @@ func (q *Queries) ChargeGetCandidates(ctx context.Context, arg ChargeGetCandidat
 			&i.ServiceID,
 			&i.Billed,
 			&i.BilledAt,
+			&i.AwaitedSince,
 		); err != nil {
 			return nil, err
 		}

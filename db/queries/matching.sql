@@ -120,8 +120,8 @@ WHERE l.id = u.id;
 -- While a charge's own line may be on a statement to come, awaited_since is when it was ordered; otherwise the zero time.
 -- name: ChargeGetCandidates :many
 WITH due AS MATERIALIZED (SELECT range_agg(s.due) AS spans FROM statements s WHERE s.upstream = @upstream)
-SELECT c.transaction_id, c.posted_at, c.reference, c.their_reference, c.name, c.action, c.currency,
-       (c.amount IS NOT NULL)::boolean AS costed, coalesce(c.amount, 0)::numeric AS amount,
+SELECT c.transaction_id, c.posted_at, c.reference, c.their_reference, c.name, c.action, coalesce(c.currency, free.cost_currency) AS currency,
+       (c.amount IS NOT NULL OR free.cost_currency IS NOT NULL)::boolean AS costed, coalesce(c.amount, 0)::numeric AS amount,
        c.customer_id, c.order_id, c.service_id, l.latest AS billed, l.charged_at AS billed_at,
        coalesce(CASE WHEN l.id IS NULL AND (c.posted_at <@ (SELECT spans FROM due)
                                             AND c.posted_at + @near::interval < (SELECT upper(spans) FROM due)) IS NOT TRUE
@@ -132,6 +132,8 @@ FROM (SELECT * FROM (SELECT * FROM our_charges n -- by name first, or each charg
       UNION
       SELECT * FROM our_charges r WHERE r.gateway = @gateway::boolean AND r.upstream = @upstream AND r.reference = ANY(@refs::text[])) c
 LEFT JOIN statement_lines l ON l.transaction_id = c.transaction_id
+-- The ledger has no entry for a cost of zero, which only the order tells from none.
+LEFT JOIN LATERAL (SELECT o.cost_currency FROM orders o WHERE c.amount IS NULL AND o.id = c.order_id AND o.cost = 0 OFFSET 0) free ON true
 ORDER BY c.transaction_id;
 
 -- name: ChargeGetNotBilled :many

@@ -134,7 +134,7 @@ func alike(v *verdict, c *charge) bool {
 	if !c.Costed {
 		return v.Latest.IsPositive()
 	}
-	return v.Currency == c.Currency && v.Latest.Sign() == c.Amount.Sign()
+	return v.Currency == c.Currency && v.Latest.IsNegative() == c.Amount.IsNegative() // a free order can be billed
 }
 
 func sameAmount(v *verdict, c *charge) bool { return c.Costed && v.Latest.Equal(c.Amount) }

@@ -6,7 +6,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/holdfast/holdfast/internal/app/apptest"
+	"github.com/holdfast/holdfast/internal/catalog"
 	"github.com/holdfast/holdfast/internal/reconcile/matching"
+	"github.com/holdfast/holdfast/internal/sandbox"
 )
 
 const number = "+442071838750"
@@ -92,4 +94,45 @@ func TestALineTakesTheChargeOfAnOrderThatWasSlowToEnd(t *testing.T) {
 	s.upload("2027-03-28,a.com,8.00").Want(200)
 	s.wantOpen()
 	require.Equal(t, []string{"next_period a.com 8.00"}, s.lines("2027-03"))
+}
+
+// twoFree has bought a.com and b.com in March, at a cost of 0.00. An operator
+// enters it, as the sandbox leaves a zero out of its reply.
+func twoFree(t *testing.T) shop {
+	s := newShop(t, apptest.Options{})
+	s.MoveTo("2027-03-02")
+	for _, name := range []string{"a.com", "b.com"} {
+		s.Supplier.Script(name, catalog.Purchase, sandbox.Pending)
+		order := s.Order(s.customer, "com", name).Accepted()
+		s.Settle()
+		s.Post("/v1/orders/"+order+"/resolve", apptest.JSON{
+			"outcome": "fulfilled", "resource_id": name, "cost": apptest.JSON{"amount": "0.00", "currency": "EUR"}, "reason": "A promotion.",
+		}).Want(200).Has("cost.amount", "0.00")
+	}
+	s.MoveTo("2027-04-03")
+	return s
+}
+
+func TestALineForAFreeOrderDiffersByAllOfIt(t *testing.T) {
+	t.Parallel()
+	s := twoFree(t)
+	s.upload("2027-03-02,a.com,80.00").Want(200)
+	s.wantOpen("amount_differs 80.00")
+	require.Equal(t, []string{"amount_differs a.com 0.00 80.00 "}, s.report("match?upstream=acme&month=2027-03", "class", "name", "ours", "theirs", "note"))
+
+	s.upload("2027-04-02,a.com,-80.00").Want(200)
+	s.wantOpen()
+}
+
+func TestAClosedMonthKeepsAFreeOrderThatWasPairedWithNoCost(t *testing.T) {
+	t.Parallel()
+	s := twoFree(t)
+	s.upload("2027-03-02,a.com,80.00").Want(200)
+	_, err := s.DB.Exec(t.Context(), "UPDATE statement_lines SET cost = NULL, alarm = '', review_until = NULL") // as v0.1.0 stored it
+	require.NoError(t, err)
+	s.Post("/v1/closings", apptest.JSON{"period": "2027-03"}).Want(201)
+
+	s.upload("2027-03-02,a.com,80.00", "2027-03-03,b.com,5.00").Want(200)
+	require.Equal(t, []string{"amount_differs a.com  80.00 the supplier gave the order no cost"},
+		s.report("match?upstream=acme&month=2027-03", "class", "name", "ours", "theirs", "note"))
 }

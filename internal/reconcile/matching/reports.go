@@ -50,6 +50,7 @@ func Reports() []reports.Report {
 const matchQuery = `
 WITH ours AS (
     SELECT c.*, l.id AS line_id, l.amount AS billed, l.currency AS billed_in, l.charged_at AS billed_at,
+           coalesce(c.amount, l.cost) AS cost, -- the ledger has no entry for a cost of zero
            l.booked_at >= @since AND l.booked_at < @until AS billed_here
     FROM our_charges c
     LEFT JOIN statement_lines l ON l.transaction_id = c.transaction_id AND l.paired_after < @until
@@ -58,10 +59,10 @@ WITH ours AS (
     SELECT * FROM statement_lines WHERE upstream = @upstream AND booked_at >= @since AND booked_at < @until
 ), sides AS (
     SELECT CASE WHEN line_id IS NULL THEN 'not_billed' WHEN NOT billed_here THEN 'next_period'
-                WHEN billed = amount THEN 'matched' ELSE 'amount_differs' END AS class,
-           name, reference, coalesce(currency, billed_in) AS currency, amount AS ours, CASE WHEN billed_here THEN billed END AS theirs,
+                WHEN billed = cost THEN 'matched' ELSE 'amount_differs' END AS class,
+           name, reference, coalesce(currency, billed_in) AS currency, cost AS ours, CASE WHEN billed_here THEN billed END AS theirs,
            posted_at, billed_at, customer_id, charged, charged_in, service_id, transaction_id, line_id,
-           CASE WHEN amount IS NULL THEN 'the supplier gave the order no cost' ELSE '' END AS note
+           CASE WHEN cost IS NULL THEN 'the supplier gave the order no cost' ELSE '' END AS note
     FROM ours WHERE amount IS NOT NULL OR billed_here
     UNION ALL
     SELECT CASE WHEN l.paired_after < @until THEN 'next_period' ELSE l.class END,

@@ -35,8 +35,8 @@ func (q *Queries) BooksGetBounds(ctx context.Context) (BooksGetBoundsRow, error)
 
 const chargeGetCandidates = `-- name: ChargeGetCandidates :many
 WITH due AS MATERIALIZED (SELECT range_agg(s.due) AS spans FROM statements s WHERE s.upstream = $3)
-SELECT c.transaction_id, c.posted_at, c.reference, c.their_reference, c.name, c.action, c.currency,
-       (c.amount IS NOT NULL)::boolean AS costed, coalesce(c.amount, 0)::numeric AS amount,
+SELECT c.transaction_id, c.posted_at, c.reference, c.their_reference, c.name, c.action, coalesce(c.currency, free.cost_currency) AS currency,
+       (c.amount IS NOT NULL OR free.cost_currency IS NOT NULL)::boolean AS costed, coalesce(c.amount, 0)::numeric AS amount,
        c.customer_id, c.order_id, c.service_id, l.latest AS billed, l.charged_at AS billed_at,
        coalesce(CASE WHEN l.id IS NULL AND (c.posted_at <@ (SELECT spans FROM due)
                                             AND c.posted_at + $1::interval < (SELECT upper(spans) FROM due)) IS NOT TRUE
@@ -47,6 +47,7 @@ FROM (SELECT gateway, upstream, transaction_id, posted_at, reference, their_refe
       UNION
       SELECT gateway, upstream, transaction_id, posted_at, reference, their_reference, name, action, currency, amount, customer_id, order_id, service_id, charged, charged_in FROM our_charges r WHERE r.gateway = $2::boolean AND r.upstream = $3 AND r.reference = ANY($7::text[])) c
 LEFT JOIN statement_lines l ON l.transaction_id = c.transaction_id
+LEFT JOIN LATERAL (SELECT o.cost_currency FROM orders o WHERE c.amount IS NULL AND o.id = c.order_id AND o.cost = 0 OFFSET 0) free ON true
 ORDER BY c.transaction_id
 `
 
@@ -80,6 +81,7 @@ type ChargeGetCandidatesRow struct {
 
 // The charges that lines with these names or references could be for, each with the line that it has already.
 // While a charge's own line may be on a statement to come, awaited_since is when it was ordered; otherwise the zero time.
+// The ledger has no entry for a cost of zero, which only the order tells from none.
 func (q *Queries) ChargeGetCandidates(ctx context.Context, arg ChargeGetCandidatesParams) ([]ChargeGetCandidatesRow, error) {
 	rows, err := q.db.Query(ctx, chargeGetCandidates,
 		arg.Near,

@@ -166,6 +166,22 @@ func TestALineForAnOpenOrderWaitsForIt(t *testing.T) {
 	require.Equal(t, []string{"matched lost-reply.com 0.00"}, s.lines("2027-01"))
 }
 
+func TestAnOpenOrderDoesNotClearALineThatWasRaised(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, apptest.Options{})
+	s.MoveTo("2027-04-03")
+	s.upload("2027-03-20,x.com,4.00").Want(200)
+	raised := s.Get("/v1/discrepancies?state=open").Text("data.0.id")
+
+	s.MoveTo("2027-08-02")
+	s.Supplier.Script("x.com", catalog.Purchase, sandbox.Pending)
+	order := s.Order(s.customer, "com", "x.com").Accepted()
+	s.Settle()
+	s.WantOrder(order, "pending")
+	s.RunJob("match_acme")
+	s.Get("/v1/discrepancies/"+raised).Want(200).Has("state", "open")
+}
+
 func TestAnOrderWithNoCostTakesItsLineWithoutAnAlarm(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, apptest.Options{Supplier: sandbox.SupplierOptions{Minimal: true}})

@@ -97,7 +97,9 @@ func (p *pass) conclude(ctx context.Context, before []store.LineGetInReviewRow, 
 		was := before[i]
 		var alarm discrepancies.Kind
 		// A charge for an order that is still open, or was bought late, is that order's affair.
-		if awaited := v.standing() == UnknownToUs && (unposted[v.Name] || unposted[v.Reference]); !v.explained() && !awaited {
+		// But such an order explains nothing yet, so what was raised before stays.
+		awaited := was.Alarm == "" && v.standing() == UnknownToUs && (unposted[v.Name] || unposted[v.Reference])
+		if !v.explained() && !awaited {
 			alarm = alarms[v.standing()]
 			p.unexplained++
 		}

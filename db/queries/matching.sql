@@ -163,7 +163,9 @@ GROUP BY 1 ORDER BY 1;
 -- name: StatementGetUploaded :one
 SELECT s.recorded_at, s.gateway, s.due,
        EXISTS (SELECT FROM statement_lines l WHERE l.upstream = s.upstream AND l.statement_id = s.id
-               AND least(l.booked_at, l.paired_after) < @closed_through::timestamptz) AS final
+               AND (l.booked_at < @closed_through::timestamptz
+                    OR l.paired_after < @closed_through::timestamptz
+                       AND (SELECT t.posted_at FROM ledger_transactions t WHERE t.id = l.transaction_id) < @closed_through::timestamptz)) AS final
 FROM statements s WHERE s.id = @id AND s.upstream = @upstream AND NOT s.fetched;
 
 -- Lines that the adapter has since listed stay. So do corrections of a closed period's lines, which others offset.

@@ -128,3 +128,45 @@ func TestARevisionInAClosedMonthIsUndoneInTheOpenOne(t *testing.T) {
 	require.Equal(t, []string{"amount_differs a.com -72.00"}, s.lines("2027-04"))
 	s.wantOpen()
 }
+
+// closeMarch closes March, and returns a check that its match is still the same.
+func (s shop) closeMarch() (wantUnchanged func()) {
+	s.T.Helper()
+	s.Post("/v1/closings", apptest.JSON{"period": "2027-03"}).Want(201)
+	read := func() string {
+		const march = "?upstream=acme&month=2027-03"
+		return s.Get("/v1/reports/match"+march).Want(200).Body + s.Get("/v1/reports/match-summary"+march).Want(200).Body
+	}
+	before := read()
+	return func() {
+		s.T.Helper()
+		require.Equal(s.T, before, read())
+	}
+}
+
+func TestAStatementThatNoClosedMonthShowsCanBeWithdrawn(t *testing.T) {
+	t.Parallel()
+	s := twoBought(t)
+	s.upload("2027-03-02,a.com,8.00", "2027-03-20,x.com,4.00").Want(200)
+	s.buy("2027-04-04T10:00", "e.com", "8.00")
+	april := s.upload("2027-04-04,e.com,8.00", "2027-04-04,x.com,-4.00").Want(200)
+	wantUnchanged := s.closeMarch()
+
+	s.withdraw(april)
+	wantUnchanged()
+	require.Equal(t, []string{"not_billed e.com -8.00"}, s.lines("2027-04"))
+	s.wantOpen("unknown_to_us 4.00", "not_billed 8.00")
+}
+
+func TestAStatementThatBillsAClosedMonthsCostIsWithdrawnOnlyIfItCameLater(t *testing.T) {
+	t.Parallel()
+	s := twoBought(t)
+	before := s.upload("2027-04-01,d.com,8.00").Want(200)
+	wantUnchanged := s.closeMarch()
+	after := s.upload("2027-04-02,a.com,8.00").Want(200)
+	require.Equal(t, []string{"not_billed a.com -8.00", "next_period d.com -8.00"}, s.lines("2027-03"))
+
+	s.Post("/v1/statements/acme/"+before.Text("statement_id")+"/withdraw", apptest.JSON{"reason": "reissued"}).WantProblem(422, "period_closed")
+	s.withdraw(after)
+	wantUnchanged()
+}

@@ -911,7 +911,9 @@ func (q *Queries) StatementGetSpan(ctx context.Context, arg StatementGetSpanPara
 const statementGetUploaded = `-- name: StatementGetUploaded :one
 SELECT s.recorded_at, s.gateway, s.due,
        EXISTS (SELECT FROM statement_lines l WHERE l.upstream = s.upstream AND l.statement_id = s.id
-               AND least(l.booked_at, l.paired_after) < $1::timestamptz) AS final
+               AND (l.booked_at < $1::timestamptz
+                    OR l.paired_after < $1::timestamptz
+                       AND (SELECT t.posted_at FROM ledger_transactions t WHERE t.id = l.transaction_id) < $1::timestamptz)) AS final
 FROM statements s WHERE s.id = $2 AND s.upstream = $3 AND NOT s.fetched
 `
 

@@ -149,15 +149,20 @@ SELECT o.id, o.name FROM orders o
 WHERE o.supplier = @supplier AND (o.finished_at IS NULL AND o.state <> 'queued' OR o.needs_consent AND o.late = 'undecided')
   AND (o.name = ANY(@names::text[]) OR o.id = ANY(@refs::text[]));
 
+-- The currencies in which a month differs. A purchase is charged as it is made, so it counts in the
+-- supplier's month. Rent is taken on a date, whatever the hour at which we renew, so it counts in ours.
 -- name: TotalCompare :many
 SELECT sides.currency::text AS currency, sum(sides.ours)::numeric AS ours, sum(sides.theirs)::numeric AS theirs
 FROM (SELECT c.currency, c.amount AS ours, 0 AS theirs FROM our_charges c
-      WHERE NOT c.gateway AND c.upstream = @upstream AND c.posted_at >= @since AND c.posted_at < @until AND c.amount IS NOT NULL
+      WHERE NOT c.gateway AND c.upstream = @upstream AND c.amount IS NOT NULL
+        AND c.posted_at >= least(@since::timestamptz, @their_since::timestamptz)
+        AND c.posted_at < greatest(@until::timestamptz, @their_until::timestamptz)
+        AND c.posted_at <@ CASE c.action WHEN 'purchase' THEN tstzrange(@their_since, @their_until) ELSE tstzrange(@since, @until) END
       UNION ALL
       SELECT l.currency, 0, l.latest FROM statement_lines l
-      WHERE l.upstream = @upstream AND l.booked_at >= @since AND l.charged_at >= @since AND l.charged_at < @until
+      WHERE l.upstream = @upstream AND l.booked_at >= @their_since AND l.charged_at >= @their_since AND l.charged_at < @their_until
         AND l.corrects IS NULL) sides
-GROUP BY 1 ORDER BY 1;
+GROUP BY 1 HAVING sum(sides.ours) <> sum(sides.theirs) ORDER BY 1;
 
 -- It is final if a closed period's report shows one of its lines or pairings.
 -- name: StatementGetUploaded :one

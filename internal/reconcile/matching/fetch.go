@@ -64,12 +64,20 @@ func (m *Matcher) Fetch(ctx context.Context, name string, period Period) (*State
 	if source.list == nil {
 		return nil, errNoListing
 	}
-	s := &Statement{Source: source, upstream: name, fetched: true, zone: m.DB.Zone}
-	if s.covers, err = m.window(ctx, name, period); err != nil {
+	now, err := m.DB.Now(ctx)
+	if err != nil {
 		return nil, err
 	}
+	s := &Statement{Source: source, upstream: name, fetched: true, zone: m.DB.Zone}
+	if s.covers, err = m.window(ctx, name, period, now); err != nil {
+		return nil, err
+	}
+	until := s.covers.to
+	if source.dayTotals { // its last day may end after ours
+		until = earliest(supplierDayStart(until, s.zone), now)
+	}
 	seen := map[string]bool{} // pages that shift repeat a line
-	for l, err := range source.list(ctx, s.covers.from, s.covers.to) {
+	for l, err := range source.list(ctx, s.covers.from, until) {
 		switch {
 		case errors.Is(err, upstream.ErrUnsupported):
 			return nil, errNoListing
@@ -80,6 +88,9 @@ func (m *Matcher) Fetch(ctx context.Context, name string, period Period) (*State
 		}
 		l.id, l.reference, l.name = postgres.Text(l.id, longestText), postgres.Text(l.reference, longestText), postgres.Text(l.name, longestText)
 		l.at = l.at.Truncate(time.Microsecond) // as it will be stored
+		if source.dayTotals {
+			l.at = onItsDate(l.at, s.zone)
+		}
 		switch {
 		case seen[l.id]:
 		case source.gateway && l.amount.IsZero():
@@ -93,11 +104,7 @@ func (m *Matcher) Fetch(ctx context.Context, name string, period Period) (*State
 }
 
 // window returns the span to ask the adapter for, which never reaches into the future.
-func (m *Matcher) window(ctx context.Context, name string, period Period) (span, error) {
-	now, err := m.DB.Now(ctx)
-	if err != nil {
-		return span{}, err
-	}
+func (m *Matcher) window(ctx context.Context, name string, period Period, now time.Time) (span, error) {
 	if period != (Period{}) {
 		asked, err := period.span(now, m.DB.Zone)
 		if err == nil && !asked.from.Before(now) {

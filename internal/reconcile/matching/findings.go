@@ -73,11 +73,17 @@ func (p *pass) notBilledFinding(c store.ChargeGetNotBilledRow) discrepancies.Fin
 	}
 }
 
+func monthName(month clock.Date) string { return month.Start(time.UTC).Format("2006-01") }
+
+func (p *pass) totalSubject(month clock.Date, currency money.Currency) string {
+	return fmt.Sprintf("%s %s %s", p.upstream, monthName(month), currency)
+}
+
 func (p *pass) totalFinding(month clock.Date, total store.TotalCompareRow) discrepancies.Finding {
-	currency, name := money.Currency(total.Currency), month.Start(time.UTC).Format("2006-01")
+	currency, name := money.Currency(total.Currency), monthName(month)
 	ours, theirs := money.New(total.Ours, currency), money.New(total.Theirs, currency)
 	return discrepancies.Finding{
-		Topic:    discrepancies.Topic{Kind: alarms[AmountDiffers], Subject: fmt.Sprintf("%s %s %s", p.upstream, name, currency)},
+		Topic:    discrepancies.Topic{Kind: alarms[AmountDiffers], Subject: p.totalSubject(month, currency)},
 		Upstream: p.upstream, AtRisk: money.New(total.Theirs.Sub(total.Ours).Abs(), currency),
 		Evidence: map[string]string{"ours": ours.String(), "theirs": theirs.String()},
 		Summary:  fmt.Sprintf("The daily totals of %s come to %s for %s, where we recorded %s.", p.upstream, theirs, name, ours),

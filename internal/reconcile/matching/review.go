@@ -8,7 +8,6 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/holdfast/holdfast/internal/discrepancies"
-	"github.com/holdfast/holdfast/internal/platform/clock"
 	"github.com/holdfast/holdfast/internal/platform/money"
 	"github.com/holdfast/holdfast/internal/reconcile/matching/internal/store"
 	"github.com/holdfast/holdfast/internal/services"
@@ -189,31 +188,4 @@ func raiseNotBilled[Row store.ChargeGetNotBilledRow | store.ChargeGetStillDueRow
 		}
 	}
 	return nil
-}
-
-// compareTotals is for a supplier whose lines name nothing. Its days drift from
-// ours, so only the sums of each month that ended in the span are compared.
-func (p *pass) compareTotals(ctx context.Context, due span) error {
-	zone := p.tx.Zone
-	for month := clock.DateOf(due.from, zone).AddMonths(0, 1); ; month = month.AddMonths(1, 1) {
-		end := month.AddMonths(1, 1).Start(zone)
-		if end.After(due.to) {
-			return nil
-		}
-		totals, err := p.queries.TotalCompare(ctx, store.TotalCompareParams{Upstream: p.upstream, Since: month.Start(zone), Until: end})
-		if err != nil {
-			return err
-		}
-		for _, total := range totals {
-			finding := p.totalFinding(month, total)
-			if total.Ours.Equal(total.Theirs) {
-				err = discrepancies.Clear(ctx, p.tx, "The month's totals now agree.", finding.Topic)
-			} else {
-				err = discrepancies.Raise(ctx, p.tx, finding)
-			}
-			if err != nil {
-				return err
-			}
-		}
-	}
 }

@@ -1070,18 +1070,23 @@ func (q *Queries) SubjectGetInReview(ctx context.Context, arg SubjectGetInReview
 const totalCompare = `-- name: TotalCompare :many
 SELECT sides.currency::text AS currency, sum(sides.ours)::numeric AS ours, sum(sides.theirs)::numeric AS theirs
 FROM (SELECT c.currency, c.amount AS ours, 0 AS theirs FROM our_charges c
-      WHERE NOT c.gateway AND c.upstream = $1 AND c.posted_at >= $2 AND c.posted_at < $3 AND c.amount IS NOT NULL
+      WHERE NOT c.gateway AND c.upstream = $1 AND c.amount IS NOT NULL
+        AND c.posted_at >= least($2::timestamptz, $3::timestamptz)
+        AND c.posted_at < greatest($4::timestamptz, $5::timestamptz)
+        AND c.posted_at <@ CASE c.action WHEN 'purchase' THEN tstzrange($3, $5) ELSE tstzrange($2, $4) END
       UNION ALL
       SELECT l.currency, 0, l.latest FROM statement_lines l
-      WHERE l.upstream = $1 AND l.booked_at >= $2 AND l.charged_at >= $2 AND l.charged_at < $3
+      WHERE l.upstream = $1 AND l.booked_at >= $3 AND l.charged_at >= $3 AND l.charged_at < $5
         AND l.corrects IS NULL) sides
-GROUP BY 1 ORDER BY 1
+GROUP BY 1 HAVING sum(sides.ours) <> sum(sides.theirs) ORDER BY 1
 `
 
 type TotalCompareParams struct {
-	Upstream string
-	Since    time.Time
-	Until    time.Time
+	Upstream   string
+	Since      time.Time
+	TheirSince time.Time
+	Until      time.Time
+	TheirUntil time.Time
 }
 
 type TotalCompareRow struct {
@@ -1090,8 +1095,16 @@ type TotalCompareRow struct {
 	Theirs   decimal.Decimal
 }
 
+// The currencies in which a month differs. A purchase is charged as it is made, so it counts in the
+// supplier's month. Rent is taken on a date, whatever the hour at which we renew, so it counts in ours.
 func (q *Queries) TotalCompare(ctx context.Context, arg TotalCompareParams) ([]TotalCompareRow, error) {
-	rows, err := q.db.Query(ctx, totalCompare, arg.Upstream, arg.Since, arg.Until)
+	rows, err := q.db.Query(ctx, totalCompare,
+		arg.Upstream,
+		arg.Since,
+		arg.TheirSince,
+		arg.Until,
+		arg.TheirUntil,
+	)
 	if err != nil {
 		return nil, err
 	}

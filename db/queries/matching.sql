@@ -29,6 +29,16 @@ SELECT coalesce(min(covers_from), '0001-01-01Z')::timestamptz AS covers_from,
        coalesce(max(covers_to), '0001-01-01Z')::timestamptz AS covers_to
 FROM statements WHERE upstream = @upstream AND fetched = @fetched;
 
+-- name: FileInsert :exec
+INSERT INTO statement_files (statement_id, contents, sheet, reading) VALUES (@statement_id, @contents, @sheet, @reading);
+
+-- A workbook's sheets are files of their own. One that was not named may be any of them.
+-- name: FileGetReadOtherwise :many
+SELECT s.id::text FROM statement_files f JOIN statements s ON s.id = f.statement_id
+WHERE f.contents = @contents AND s.upstream = @upstream AND f.reading <> @reading
+  AND (f.sheet = @sheet OR '' IN (f.sheet, @sheet))
+ORDER BY s.id;
+
 -- The lines that a statement may be repeating.
 -- name: LineGetKnown :many
 SELECT l.id, l.adapter_id, l.file_id, l.reference, l.name, l.currency, l.original, l.latest, l.charged_at, l.alarm

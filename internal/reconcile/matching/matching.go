@@ -95,6 +95,7 @@ type Statement struct {
 	zone     *time.Location // in which its days are reckoned
 	covers   span
 	lines    []line
+	file     fingerprint // unless it was fetched
 
 	feesAlone []line // movements that no wallet sees, and so are not matched
 }

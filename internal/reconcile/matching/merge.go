@@ -28,6 +28,9 @@ func (p *pass) merge(ctx context.Context, s *Statement) (Receipt, error) {
 		Upstream: s.upstream, Gateway: s.gateway, Fetched: s.fetched, CoversFrom: s.covers.from, CoversTo: s.covers.to, RecordedAt: p.tx.Now,
 	})
 	receipt.Statement = statementID
+	if err == nil && !s.fetched {
+		err = p.recordFile(ctx, s.file, statementID)
+	}
 	if err != nil || len(s.lines) == 0 {
 		return receipt, err
 	}

@@ -3,6 +3,7 @@ package matching
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -84,7 +85,8 @@ func (m *Matcher) Read(ctx context.Context, name string, file io.Reader, options
 	if !source.layout.zoned {
 		notation.Location = how.zone
 	}
-	table, err := tabular.Read(file, source.layout.columns, notation)
+	contents := sha256.New()
+	table, err := tabular.Read(io.TeeReader(file, contents), source.layout.columns, notation)
 	if err != nil {
 		return nil, err
 	}
@@ -114,6 +116,7 @@ func (m *Matcher) Read(ctx context.Context, name string, file io.Reader, options
 	if err := problems.Err(); err != nil {
 		return nil, err
 	}
+	s.file = s.fingerprint(contents.Sum(nil), options.Sheet)
 
 	switch {
 	case options.Period != Period{}:

@@ -1,13 +1,16 @@
 package matching_test
 
 import (
+	"net/url"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"github.com/xuri/excelize/v2"
 
 	"github.com/holdfast/holdfast/internal/access"
 	"github.com/holdfast/holdfast/internal/app/apptest"
+	"github.com/holdfast/holdfast/internal/platform/config"
 	"github.com/holdfast/holdfast/internal/platform/tabular"
 	"github.com/holdfast/holdfast/internal/reconcile/matching"
 )
@@ -83,4 +86,44 @@ func TestAStatementFromTheFarFutureIsRefused(t *testing.T) {
 	s := newShop(t, apptest.Options{})
 	require.Contains(t, s.upload("9999-12-31,a.com,8.00").Want(400).Text("detail"), "line 2: is dated more than a year ahead")
 	s.Post("/v1/statements/acme?currency=EUR&month=9999-12", "date,name,amount\n2027-01-02,a.com,8.00").Want(400).Has("field", "period")
+}
+
+func TestTheSameFileIsNotAddedAgainUnderOtherOptions(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, apptest.Options{Settings: config.Table{"time_zone": "Europe/Amsterdam"}})
+	s.MoveTo("2027-05-03")
+	upload := func(option, value string) apptest.Response {
+		options := url.Values{"currency": {"EUR"}, "date_order": {"mdy"}, "decimal_mark": {"comma"}}
+		options.Set(option, value)
+		return s.Post("/v1/statements/acme?"+options.Encode(), "id,date,name,amount\n1,03/04/2027,a.com,1.250")
+	}
+	first := upload("currency", "EUR").Want(200).Has("added", "1")
+	for _, other := range [][2]string{{"time_zone", "UTC"}, {"currency", "USD"}, {"date_order", "dmy"}, {"decimal_mark", "point"}} {
+		refusal := upload(other[0], other[1]).WantProblem(422, "already_uploaded")
+		require.Contains(t, refusal.Text("detail"), "withdraw statement "+first.Text("statement_id"))
+	}
+	again := upload("time_zone", "Europe/Berlin").Want(200).Has("added", "0")
+	require.Contains(t, s.summary("2027-03"), "EUR total 0.00 1250.00 1250.00")
+
+	s.withdraw(first)
+	s.withdraw(again)
+	upload("time_zone", "UTC").Want(200).Has("added", "1")
+}
+
+func TestEachSheetOfAWorkbookIsAFileOfItsOwn(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, apptest.Options{})
+	book := excelize.NewFile()
+	for sheet, day := range map[string]string{"March": "2027-03-02", "April": "2027-04-02"} {
+		_, err := book.NewSheet(sheet)
+		require.NoError(t, err)
+		require.NoError(t, book.SetSheetRow(sheet, "A1", &[]string{"date", "name", "amount"}))
+		require.NoError(t, book.SetSheetRow(sheet, "A2", &[]string{day, "a.com", "8.00"}))
+	}
+	file, err := book.WriteToBuffer()
+	require.NoError(t, err)
+
+	s.Post("/v1/statements/acme?currency=EUR&sheet=March", file.String()).Want(200).Has("added", "1")
+	s.Post("/v1/statements/acme?currency=EUR&sheet=April", file.String()).Want(200).Has("added", "1")
+	s.Post("/v1/statements/acme?currency=USD&sheet=april", file.String()).WantProblem(422, "already_uploaded")
 }

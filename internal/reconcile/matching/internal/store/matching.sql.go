@@ -398,6 +398,67 @@ func (q *Queries) FeeGetTaken(ctx context.Context, arg FeeGetTakenParams) ([]Fee
 	return items, nil
 }
 
+const fileGetReadOtherwise = `-- name: FileGetReadOtherwise :many
+SELECT s.id::text FROM statement_files f JOIN statements s ON s.id = f.statement_id
+WHERE f.contents = $1 AND s.upstream = $2 AND f.reading <> $3
+  AND (f.sheet = $4 OR '' IN (f.sheet, $4))
+ORDER BY s.id
+`
+
+type FileGetReadOtherwiseParams struct {
+	Contents []byte
+	Upstream string
+	Reading  []byte
+	Sheet    string
+}
+
+// A workbook's sheets are files of their own. One that was not named may be any of them.
+func (q *Queries) FileGetReadOtherwise(ctx context.Context, arg FileGetReadOtherwiseParams) ([]string, error) {
+	rows, err := q.db.Query(ctx, fileGetReadOtherwise,
+		arg.Contents,
+		arg.Upstream,
+		arg.Reading,
+		arg.Sheet,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var s_id string
+		if err := rows.Scan(&s_id); err != nil {
+			return nil, err
+		}
+		items = append(items, s_id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const fileInsert = `-- name: FileInsert :exec
+INSERT INTO statement_files (statement_id, contents, sheet, reading) VALUES ($1, $2, $3, $4)
+`
+
+type FileInsertParams struct {
+	StatementID int64
+	Contents    []byte
+	Sheet       string
+	Reading     []byte
+}
+
+func (q *Queries) FileInsert(ctx context.Context, arg FileInsertParams) error {
+	_, err := q.db.Exec(ctx, fileInsert,
+		arg.StatementID,
+		arg.Contents,
+		arg.Sheet,
+		arg.Reading,
+	)
+	return err
+}
+
 const lineAnalyze = `-- name: LineAnalyze :exec
 ANALYZE (SKIP_LOCKED) statement_lines (upstream, booked_at, transaction_id, review_until)
 `

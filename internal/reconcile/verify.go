@@ -42,23 +42,20 @@ func holds[Row ~struct{ Subject, Problem string }](name string, query func(*veri
 	}}
 }
 
+// The slowest come first, so that both connections finish together.
 var invariants = []Invariant{
 	holds("every ledger transaction sums to zero in each currency", (*verify.Queries).UnbalancedTransactions),
+	holds("each ledger transaction's entries agree with it", (*verify.Queries).WrongEntries),
+	holds("each order's hold, debit and timeline follow from its state", (*verify.Queries).WrongOrders),
+	holds("each service agrees with its orders, which acquired it once and paid for each period once", (*verify.Queries).WrongServices),
+	holds("each running balance follows from the one before", (*verify.Queries).BrokenChains),
 	holds("each wallet's balance is the sum of its ledger", (*verify.Queries).WrongBalances),
 	holds("each wallet's held amount is the sum of its open holds", (*verify.Queries).WrongHeld),
-	holds("each order's hold and debit follow from its state", (*verify.Queries).WrongOrderMoney),
-	holds("each ledger transaction's entries agree with it", (*verify.Queries).WrongEntries),
-	holds("each running balance follows from the one before", (*verify.Queries).BrokenChains),
 	holds("all of a customer's money is in their wallet's currency", (*verify.Queries).WrongOwners),
 	holds("every hold is for something", (*verify.Queries).StrayHolds),
 	holds("each paid top-up has its credit, and each refund of one its hold", (*verify.Queries).WrongTopUpMoney),
 	holds("refunds never exceed their charge", given(string(wallet.Charge), (*verify.Queries).OverdrawnOriginals)),
 	holds("reversals and payouts never exceed their credit", given(string(wallet.Credit), (*verify.Queries).OverdrawnOriginals)),
-	holds("each fulfilled order has its service", (*verify.Queries).WrongServices),
-	holds("each service was acquired once, or imported", (*verify.Queries).UnboughtServices),
-	holds("each service's paid_through follows from its orders", (*verify.Queries).WrongPaidThrough),
-	holds("no period is paid for twice", (*verify.Queries).PeriodsPaidTwice),
-	holds("each order's outcome has its evidence on record", (*verify.Queries).UnexplainedOutcomes),
 	holds("every open top-up, pending refund and live service will be looked at again", (*verify.Queries).ForgottenWork),
 	holds("the event feed has lost nothing", (*verify.Queries).LostEvents),
 	holds("idempotency keys answer with real orders", (*verify.Queries).StrayKeys),
@@ -92,7 +89,7 @@ func Verify(ctx context.Context, db *postgres.DB) ([]Check, error) {
 	}
 	close(waiting)
 	return checks, db.SharedSnapshot(ctx, func(ctx context.Context, tx *postgres.Tx) error {
-		if err := verify.New(tx).AllowLargeSorts(ctx); err != nil {
+		if err := verify.New(tx).PlanForWholeTables(ctx); err != nil {
 			return err
 		}
 		for i := range waiting {

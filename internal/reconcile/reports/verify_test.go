@@ -30,12 +30,22 @@ var corruptions = map[string][]string{
 	"every ledger transaction sums to zero in each currency": {
 		`UPDATE ledger_entries SET amount = amount + 0.01 WHERE account = 'revenue' AND transaction_id = ` + itsDebit,
 	},
-	"each wallet's balance is the sum of its ledger":         {`UPDATE wallets SET balance = balance + 0.01`},
+	"each wallet's balance is the sum of its ledger": {
+		`UPDATE wallets SET balance = balance + 0.01`,
+		undoing + `SELECT customer_id, 'adjustment', 'a', '', '', 'CHF', 0, 0, 0, now() FROM wallets LIMIT 1`,
+		undoing + `VALUES ('cus_gone', 'adjustment', 'a', '', '', 'EUR', 1, 0, 1, now())`,
+	},
 	"each wallet's held amount is the sum of its open holds": {`UPDATE wallets SET held = 0`},
-	"each order's hold and debit follow from its state": {
+	"each order's hold, debit and timeline follow from its state": {
 		`UPDATE holds SET state = 'released' WHERE reference = ` + aPurchase,
 		`UPDATE orders SET net = net - 1, tax = tax + 1 WHERE id = ` + aPurchase,
 		`DELETE FROM ledger_transactions WHERE id = ` + itsDebit,
+		`DELETE FROM orders WHERE id = ` + aPurchase,
+		`DELETE FROM holds WHERE reference = ` + aPurchase,
+		`UPDATE holds SET customer_id = 'cus_other' WHERE reference = ` + aPurchase,
+		`DELETE FROM order_steps WHERE kind = 'reply' AND order_id = ` + aPurchase,
+		`UPDATE orders SET late = 'undecided' WHERE state = 'failed'`,
+		`UPDATE orders SET sku = 'gone' WHERE id = ` + aPurchase,
 	},
 	"each ledger transaction's entries agree with it": {
 		`UPDATE ledger_entries SET amount = amount * 2 WHERE transaction_id = ` + itsDebit,
@@ -46,6 +56,7 @@ var corruptions = map[string][]string{
 	"each running balance follows from the one before": {
 		`UPDATE ledger_transactions SET balance = balance + 0.01 WHERE id = ` + itsDebit,
 		`UPDATE ledger_transactions SET posted_at = '2000-01-01' WHERE id = ` + itsDebit,
+		`UPDATE ledger_transactions SET id = 0 WHERE id = ` + itsDebit,
 	},
 	"all of a customer's money is in their wallet's currency": {
 		`UPDATE services SET currency = 'CHF'`,
@@ -65,22 +76,17 @@ var corruptions = map[string][]string{
 		undoing + `SELECT 'cus_other', 'chargeback', 'r', reference, '', currency, -1, 0, 0, now() FROM ledger_transactions WHERE id = 1`,
 		undoing + `SELECT customer_id, 'reinstatement', 'r', reference, '', currency, 1, 0, 0, now() FROM ledger_transactions WHERE id = 1`,
 	},
-	"each fulfilled order has its service": {
+	"each service agrees with its orders, which acquired it once and paid for each period once": {
 		`DELETE FROM services WHERE id = ` + itsDomain,
+		`UPDATE orders SET service_id = NULL WHERE id = ` + aRenewal,
 		`UPDATE services SET name = 'other.com' WHERE id = ` + itsDomain,
-	},
-	"each service was acquired once, or imported": {
+		`UPDATE orders SET customer_id = 'cus_other' WHERE id = ` + aRenewal,
 		`DELETE FROM orders WHERE id = ` + aPurchase,
 		`UPDATE orders SET action = 'purchase' WHERE id = ` + aRenewal,
-	},
-	"each service's paid_through follows from its orders": {
 		`UPDATE services SET paid_through = paid_through + 1 WHERE id = ` + itsDomain,
 		`UPDATE services SET paid_through = paid_through - 1 WHERE id = ` + itsDomain,
-	},
-	"no period is paid for twice": {`UPDATE orders SET period_start = period_start - 1 WHERE id = ` + aRenewal},
-	"each order's outcome has its evidence on record": {
-		`DELETE FROM order_steps WHERE kind = 'reply' AND order_id = ` + aPurchase,
-		`UPDATE orders SET late = 'undecided' WHERE state = 'failed'`,
+		`UPDATE orders SET period_start = period_start - 1 WHERE id = ` + aRenewal,
+		`UPDATE services SET sku = 'gone'`,
 	},
 	"every open top-up, pending refund and live service will be looked at again": {
 		aTopUp,
@@ -95,9 +101,11 @@ var corruptions = map[string][]string{
 	},
 	"idempotency keys answer with real orders": {`UPDATE idempotency_keys SET order_id = 'ord_gone' WHERE order_id = ` + aPurchase},
 	"every reference leads to a row": {
+		`UPDATE ledger_transactions SET order_id = 'ord_gone' WHERE id = ` + itsDebit,
+		`UPDATE ledger_transactions SET order_id = reference WHERE kind = 'credit'`,
+		`UPDATE order_steps SET order_id = 'ord_gone' WHERE order_id = ` + aPurchase,
 		`UPDATE discrepancies SET order_id = 'ord_gone'`,
 		`UPDATE discrepancies SET service_id = 'svc_gone'`,
-		`UPDATE services SET sku = 'gone'`,
 		`DELETE FROM clients`,
 	},
 	"nothing was posted into a closed period": {`INSERT INTO closings VALUES (now(), now(), 'test', 5)`},

@@ -9,23 +9,14 @@ import (
 	"context"
 )
 
-const allowLargeSorts = `-- name: AllowLargeSorts :exec
-SET LOCAL work_mem = '64MB'
-`
-
-func (q *Queries) AllowLargeSorts(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, allowLargeSorts)
-	return err
-}
-
 const brokenChains = `-- name: BrokenChains :many
 SELECT ('txn_' || id)::text AS subject,
-       CASE WHEN posted_at < earlier THEN 'it is dated before the transaction that it follows'
+       CASE WHEN id < earlier THEN format('it is dated after txn_%s, which follows it', earlier)
             ELSE format('it moves %s from a balance of %s, but leaves %s', amount, before, balance)
        END::text AS problem
-FROM (SELECT id, amount, balance, posted_at, coalesce(lag(balance) OVER wallet, 0) AS before, lag(posted_at) OVER wallet AS earlier
-      FROM ledger_transactions WINDOW wallet AS (PARTITION BY customer_id ORDER BY id)) t
-WHERE before + amount <> balance OR posted_at < earlier ORDER BY 2, 1 LIMIT 100
+FROM (SELECT id, amount, balance, coalesce(lag(balance) OVER wallet, 0) AS before, lag(id) OVER wallet AS earlier
+      FROM ledger_transactions WINDOW wallet AS (PARTITION BY customer_id ORDER BY posted_at, id)) t
+WHERE before + amount <> balance OR id < earlier ORDER BY 2, 1 LIMIT 100
 `
 
 type BrokenChainsRow struct {
@@ -33,6 +24,7 @@ type BrokenChainsRow struct {
 	Problem string
 }
 
+// Statements and past balances read a ledger by time, which must also be the order of its ids.
 func (q *Queries) BrokenChains(ctx context.Context) ([]BrokenChainsRow, error) {
 	rows, err := q.db.Query(ctx, brokenChains)
 	if err != nil {
@@ -56,15 +48,13 @@ func (q *Queries) BrokenChains(ctx context.Context) ([]BrokenChainsRow, error) {
 const danglingReferences = `-- name: DanglingReferences :many
 SELECT x.subject::text AS subject, format('it refers to %s, which does not exist', x.target)::text AS problem
 FROM (
-    SELECT r.subject, r.target
-    FROM (SELECT 'txn_' || id AS subject, order_id AS target FROM ledger_transactions WHERE order_id IS NOT NULL
-          UNION ALL SELECT 'a timeline', order_id FROM order_steps
-          UNION ALL SELECT id, order_id FROM discrepancies WHERE order_id IS NOT NULL) r
-    WHERE NOT EXISTS (SELECT FROM orders o WHERE o.id = r.target)
+    SELECT 'a timeline' AS subject, s.order_id AS target FROM order_steps s WHERE NOT EXISTS (SELECT FROM orders o WHERE o.id = s.order_id)
     UNION ALL
     SELECT r.subject, r.target
-    FROM (SELECT id AS subject, sku AS target FROM orders UNION ALL SELECT id, sku FROM services) r
-    WHERE NOT EXISTS (SELECT FROM products p WHERE p.sku = r.target)
+    FROM (SELECT 'txn_' || id AS subject, order_id AS target FROM ledger_transactions
+          WHERE order_id <> reference OR order_id = reference AND kind <> 'charge' -- WrongOrders has the rest
+          UNION ALL SELECT id, order_id FROM discrepancies WHERE order_id IS NOT NULL) r
+    WHERE NOT EXISTS (SELECT FROM orders o WHERE o.id = r.target)
     UNION ALL
     SELECT d.id, d.customer_id FROM discrepancies d
     WHERE d.customer_id IS NOT NULL AND NOT EXISTS (SELECT FROM customers c WHERE c.id = d.customer_id)
@@ -81,7 +71,7 @@ FROM (
           UNION ALL SELECT 'domain settings', service_id FROM domain_settings) r
     WHERE NOT EXISTS (SELECT FROM services s WHERE s.id = r.target)
     UNION ALL
-    SELECT k.key, k.client_id FROM idempotency_keys k
+    SELECT k.key, k.client_id FROM (SELECT min(key) AS key, client_id FROM idempotency_keys GROUP BY client_id) k
     WHERE NOT EXISTS (SELECT FROM clients c WHERE c.id = k.client_id) AND NOT EXISTS (SELECT FROM operators p WHERE p.id = k.client_id)) x
 ORDER BY 2, 1 LIMIT 100
 `
@@ -255,36 +245,16 @@ func (q *Queries) OverdrawnOriginals(ctx context.Context, kind string) ([]Overdr
 	return items, nil
 }
 
-const periodsPaidTwice = `-- name: PeriodsPaidTwice :many
-SELECT id::text AS subject, format('it pays for %s from %s, which was paid through %s already', service_id, period_start, paid)::text AS problem
-FROM (SELECT id, service_id, period_start, lag(period_end) OVER (PARTITION BY service_id ORDER BY period_start, id) AS paid FROM orders
-      WHERE action IN ('purchase', 'transfer', 'renew') AND (state = 'fulfilled' OR late = 'charged')) o
-WHERE period_start < paid ORDER BY 2, 1 LIMIT 100
+const planForWholeTables = `-- name: PlanForWholeTables :exec
+SELECT set_config('enable_hashjoin', 'off', true), set_config('work_mem', '16MB', true),
+       set_config('max_parallel_workers_per_gather', '0', true)
 `
 
-type PeriodsPaidTwiceRow struct {
-	Subject string
-	Problem string
-}
-
-func (q *Queries) PeriodsPaidTwice(ctx context.Context) ([]PeriodsPaidTwiceRow, error) {
-	rows, err := q.db.Query(ctx, periodsPaidTwice)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []PeriodsPaidTwiceRow
-	for rows.Next() {
-		var i PeriodsPaidTwiceRow
-		if err := rows.Scan(&i.Subject, &i.Problem); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
+// Tables are joined by walking their indexes side by side. A hash table of all the
+// orders takes hundreds of megabytes, and gets slower for each row as it grows.
+func (q *Queries) PlanForWholeTables(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, planForWholeTables)
+	return err
 }
 
 const postingsIntoClosedPeriods = `-- name: PostingsIntoClosedPeriods :many
@@ -322,9 +292,9 @@ func (q *Queries) PostingsIntoClosedPeriods(ctx context.Context) ([]PostingsInto
 }
 
 const strayHolds = `-- name: StrayHolds :many
-SELECT h.reference::text AS subject, format('%s is held of %s for nothing on record', h.amount, h.customer_id)::text AS problem
+SELECT h.reference::text AS subject, 'it has a hold, but is neither an order nor a refund'::text AS problem
 FROM holds h
-WHERE NOT EXISTS (SELECT FROM orders o WHERE o.id = h.reference AND o.customer_id = h.customer_id)
+WHERE NOT EXISTS (SELECT FROM orders o WHERE o.id = h.reference)
   AND NOT EXISTS (SELECT FROM top_up_refunds r WHERE r.id = h.reference)
 ORDER BY 2, 1 LIMIT 100
 `
@@ -419,85 +389,15 @@ func (q *Queries) UnbalancedTransactions(ctx context.Context) ([]UnbalancedTrans
 	return items, nil
 }
 
-const unboughtServices = `-- name: UnboughtServices :many
-WITH acquired AS MATERIALIZED ( -- or each parallel worker would count them all
-    SELECT service_id, count(*) AS orders FROM orders
-    WHERE action IN ('purchase', 'transfer') AND (state = 'fulfilled' OR late IN ('charged', 'written_off'))
-    GROUP BY service_id)
-SELECT s.id::text AS subject,
-       format('%s was acquired by %s orders and %s', s.name, coalesce(a.orders, 0), CASE WHEN i.made IS NULL THEN 'no import' ELSE 'an import' END)::text AS problem
-FROM services s
-LEFT JOIN acquired a ON a.service_id = s.id
-LEFT JOIN imported_rows i ON i.sort = 'services' AND i.made = s.id
-WHERE coalesce(a.orders, 0) <> CASE WHEN i.made IS NULL THEN 1 ELSE 0 END ORDER BY 2, 1 LIMIT 100
-`
-
-type UnboughtServicesRow struct {
-	Subject string
-	Problem string
-}
-
-func (q *Queries) UnboughtServices(ctx context.Context) ([]UnboughtServicesRow, error) {
-	rows, err := q.db.Query(ctx, unboughtServices)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []UnboughtServicesRow
-	for rows.Next() {
-		var i UnboughtServicesRow
-		if err := rows.Scan(&i.Subject, &i.Problem); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const unexplainedOutcomes = `-- name: UnexplainedOutcomes :many
-(SELECT o.id::text AS subject, format('it is %s, but its timeline does not say why', o.state)::text AS problem
- FROM orders o
- WHERE o.finished_at IS NOT NULL
-   AND NOT EXISTS (SELECT FROM order_steps s WHERE s.order_id = o.id AND s.state = o.state AND s.state IN ('fulfilled', 'failed', 'cancelled')))
-UNION ALL
-(SELECT o.id, 'it was carried out after it had failed, and no discrepancy says so' FROM orders o
- WHERE o.state = 'failed' AND o.late = 'undecided' AND NOT EXISTS (SELECT FROM discrepancies d WHERE d.order_id = o.id))
-ORDER BY 2, 1 LIMIT 100
-`
-
-type UnexplainedOutcomesRow struct {
-	Subject string
-	Problem string
-}
-
-func (q *Queries) UnexplainedOutcomes(ctx context.Context) ([]UnexplainedOutcomesRow, error) {
-	rows, err := q.db.Query(ctx, unexplainedOutcomes)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []UnexplainedOutcomesRow
-	for rows.Next() {
-		var i UnexplainedOutcomesRow
-		if err := rows.Scan(&i.Subject, &i.Problem); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const wrongBalances = `-- name: WrongBalances :many
-SELECT w.customer_id::text AS subject, format('its balance is %s, but its ledger sums to %s', w.balance, coalesce(l.total, 0))::text AS problem
+SELECT coalesce(w.customer_id, l.customer_id)::text AS subject,
+       CASE WHEN w.customer_id IS NULL THEN format('its ledger has %s, in which it has no wallet', l.currency)
+            ELSE format('its balance is %s, but its ledger sums to %s', w.balance, coalesce(l.total, 0))
+       END::text AS problem
 FROM wallets w
-LEFT JOIN (SELECT customer_id, sum(amount) AS total FROM ledger_transactions GROUP BY customer_id) l ON l.customer_id = w.customer_id
-WHERE w.balance <> coalesce(l.total, 0) ORDER BY 2, 1 LIMIT 100
+FULL JOIN (SELECT customer_id, currency, sum(amount) AS total FROM ledger_transactions GROUP BY 1, 2) l
+       ON l.customer_id = w.customer_id AND l.currency = w.currency
+WHERE w.balance IS DISTINCT FROM coalesce(l.total, 0) ORDER BY 2, 1 LIMIT 100
 `
 
 type WrongBalancesRow struct {
@@ -599,35 +499,47 @@ func (q *Queries) WrongHeld(ctx context.Context) ([]WrongHeldRow, error) {
 	return items, nil
 }
 
-const wrongOrderMoney = `-- name: WrongOrderMoney :many
-SELECT o.id::text AS subject,
-       format('it is %s for %s with tax of %s, but its hold is %s and its debit is %s', o.state, o.net + o.tax, o.tax,
-              coalesce(h.state || ' for ' || h.amount, 'missing'),
-              coalesce(-t.amount || ' with tax of ' || -t.tax || ' from ' || t.customer_id, 'missing'))::text AS problem
-FROM orders o
-LEFT JOIN holds h ON h.reference = o.id
-LEFT JOIN ledger_transactions t ON t.reference = o.id AND t.kind = 'charge'
-WHERE coalesce(h.amount, 0) <> o.net + o.tax
-   OR h.state <> CASE WHEN o.finished_at IS NULL THEN 'open' WHEN o.state = 'fulfilled' THEN 'captured' ELSE 'released' END
-   OR coalesce(-t.amount, 0) <> CASE WHEN o.state = 'fulfilled' OR o.late = 'charged' THEN o.net + o.tax ELSE 0 END
-   OR t.tax <> -o.tax OR t.customer_id <> o.customer_id
-ORDER BY 2, 1 LIMIT 100
+const wrongOrders = `-- name: WrongOrders :many
+WITH judged AS (
+    SELECT coalesce(o.id, t.reference) AS subject, CASE
+        WHEN o.id IS NULL
+            THEN CASE WHEN t.order_id = t.reference THEN 'it has a debit, but does not exist' END
+        WHEN coalesce(h.amount, 0) <> o.net + o.tax OR h.customer_id <> o.customer_id
+          OR h.state <> CASE WHEN o.finished_at IS NULL THEN 'open' WHEN o.state = 'fulfilled' THEN 'captured' ELSE 'released' END
+            THEN format('it is %s for %s, but its hold is %s', o.state, o.net + o.tax,
+                        coalesce(h.state || ' for ' || h.amount || ' of ' || h.customer_id, 'missing'))
+        WHEN coalesce(-t.amount, 0) <> CASE WHEN o.state = 'fulfilled' OR o.late = 'charged' THEN o.net + o.tax ELSE 0 END
+          OR t.tax <> -o.tax OR t.customer_id <> o.customer_id
+            THEN format('it is %s for %s with tax of %s, but its debit is %s', o.state, o.net + o.tax, o.tax,
+                        coalesce(-t.amount || ' with tax of ' || -t.tax || ' from ' || t.customer_id, 'missing'))
+        WHEN o.finished_at IS NOT NULL AND outcome.order_id IS NULL
+            THEN format('it is %s, but its timeline does not say why', o.state)
+        WHEN o.state = 'failed' AND o.late = 'undecided' AND NOT EXISTS (SELECT FROM discrepancies d WHERE d.order_id = o.id)
+            THEN 'it was carried out after it had failed, and no discrepancy says so'
+        WHEN o.sku NOT IN (SELECT sku FROM products)
+            THEN format('its product %s does not exist', o.sku)
+        END AS problem
+    FROM orders o
+    LEFT JOIN holds h ON h.reference = o.id
+    LEFT JOIN order_steps outcome ON outcome.order_id = o.id AND outcome.state = o.state AND outcome.state IN ('fulfilled', 'failed', 'cancelled')
+    FULL JOIN (SELECT id, customer_id, kind, reference, order_id, description, currency, amount, tax, balance, posted_at, against FROM ledger_transactions WHERE kind = 'charge') t ON t.reference = o.id)
+SELECT DISTINCT subject::text, problem::text FROM judged WHERE problem IS NOT NULL ORDER BY 2, 1 LIMIT 100
 `
 
-type WrongOrderMoneyRow struct {
+type WrongOrdersRow struct {
 	Subject string
 	Problem string
 }
 
-func (q *Queries) WrongOrderMoney(ctx context.Context) ([]WrongOrderMoneyRow, error) {
-	rows, err := q.db.Query(ctx, wrongOrderMoney)
+func (q *Queries) WrongOrders(ctx context.Context) ([]WrongOrdersRow, error) {
+	rows, err := q.db.Query(ctx, wrongOrders)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []WrongOrderMoneyRow
+	var items []WrongOrdersRow
 	for rows.Next() {
-		var i WrongOrderMoneyRow
+		var i WrongOrdersRow
 		if err := rows.Scan(&i.Subject, &i.Problem); err != nil {
 			return nil, err
 		}
@@ -645,8 +557,7 @@ SELECT x.subject::text AS subject,
 FROM (SELECT id AS subject, id AS customer_id, currency FROM customers
       UNION ALL SELECT min(id), customer_id, currency FROM orders GROUP BY 2, 3
       UNION ALL SELECT min(id), customer_id, currency FROM services GROUP BY 2, 3
-      UNION ALL SELECT min(id), customer_id, currency FROM top_ups GROUP BY 2, 3
-      UNION ALL SELECT 'txn_' || min(id), customer_id, currency FROM ledger_transactions GROUP BY 2, 3) x
+      UNION ALL SELECT min(id), customer_id, currency FROM top_ups GROUP BY 2, 3) x
 LEFT JOIN wallets w ON w.customer_id = x.customer_id
 WHERE w.currency IS DISTINCT FROM x.currency ORDER BY 2, 1 LIMIT 100
 `
@@ -676,53 +587,39 @@ func (q *Queries) WrongOwners(ctx context.Context) ([]WrongOwnersRow, error) {
 	return items, nil
 }
 
-const wrongPaidThrough = `-- name: WrongPaidThrough :many
-SELECT s.id::text AS subject, format('it is paid through %s, but its orders pay through %s', s.paid_through, p.paid)::text AS problem
-FROM services s
-JOIN (SELECT service_id, max(period_end) FILTER (WHERE late <> 'written_off') AS paid, max(period_end) AS given FROM orders
-      WHERE action IN ('purchase', 'transfer', 'renew') AND (state = 'fulfilled' OR late IN ('charged', 'written_off'))
-      GROUP BY service_id) p ON p.service_id = s.id
-WHERE s.paid_through < p.paid
-   OR s.paid_through > p.given AND NOT EXISTS (SELECT FROM audit_log a WHERE a.subject = s.id AND a.action = 'service.lift_hold')
-ORDER BY 2, 1 LIMIT 100
-`
-
-type WrongPaidThroughRow struct {
-	Subject string
-	Problem string
-}
-
-// A renewal that was written off counts only if it could still be delivered. An
-// operator who lifts a billing hold may forgive some days.
-func (q *Queries) WrongPaidThrough(ctx context.Context) ([]WrongPaidThroughRow, error) {
-	rows, err := q.db.Query(ctx, wrongPaidThrough)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []WrongPaidThroughRow
-	for rows.Next() {
-		var i WrongPaidThroughRow
-		if err := rows.Scan(&i.Subject, &i.Problem); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const wrongServices = `-- name: WrongServices :many
-SELECT o.id::text AS subject,
-       CASE WHEN s.id IS NULL THEN format('it is %s, but its service is missing', o.state)
-            ELSE format('it is for %s of %s, but its service is %s of %s', o.name, o.customer_id, s.name, s.customer_id)
-       END::text AS problem
-FROM orders o
-LEFT JOIN services s ON s.id = o.service_id
-WHERE (o.service_id IS NOT NULL OR o.state = 'fulfilled' OR o.late = 'charged')
-  AND (s.id IS NULL OR (s.customer_id, s.kind, s.name) <> (o.customer_id, o.kind, o.name)) ORDER BY 2, 1 LIMIT 100
+WITH ordered AS (
+    SELECT service_id, customer_id, kind, name, action, period_start, period_end, late <> 'written_off' AS paid,
+           action IN ('purchase', 'transfer', 'renew') AND (state = 'fulfilled' OR late IN ('charged', 'written_off')) AS bought
+    FROM orders WHERE service_id IS NOT NULL OR state = 'fulfilled' OR late = 'charged'
+), histories AS (
+    SELECT service_id, customer_id, kind, name,
+           count(*) FILTER (WHERE bought AND action <> 'renew') AS acquisitions,
+           max(period_end) FILTER (WHERE bought) AS given_through,
+           max(period_end) FILTER (WHERE bought AND paid) AS paid_through,
+           min(period_start) FILTER (WHERE bought AND paid AND period_start < paid_before) AS paid_twice
+    FROM (SELECT service_id, customer_id, kind, name, action, period_start, period_end, paid, bought, max(period_end) FILTER (WHERE bought AND paid) OVER earlier AS paid_before FROM ordered
+          WINDOW earlier AS (PARTITION BY service_id, customer_id, kind, name ORDER BY period_start ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)) o
+    GROUP BY service_id, customer_id, kind, name
+), judged AS (
+    SELECT coalesce(s.id, h.service_id, h.name) AS subject, CASE
+        WHEN s.id IS NULL
+            THEN format('%s was ordered for %s, but the service is missing', h.name, h.customer_id)
+        WHEN (s.customer_id, s.kind, s.name) <> (h.customer_id, h.kind, h.name)
+            THEN format('it is the %s %s of %s, but has orders for the %s %s of %s', s.kind, s.name, s.customer_id, h.kind, h.name, h.customer_id)
+        WHEN coalesce(h.acquisitions, 0) <> CASE WHEN s.imported THEN 0 ELSE 1 END
+            THEN format('%s was acquired by %s orders and %s', s.name, coalesce(h.acquisitions, 0), CASE WHEN s.imported THEN 'an import' ELSE 'no import' END)
+        WHEN h.paid_twice IS NOT NULL
+            THEN format('an order pays for %s from %s, which was paid for already', s.name, h.paid_twice)
+        WHEN s.paid_through < h.paid_through
+          OR s.paid_through > h.given_through AND NOT EXISTS (SELECT FROM audit_log a WHERE a.subject = s.id AND a.action = 'service.lift_hold')
+            THEN format('it is paid through %s, but its orders pay through %s', s.paid_through, h.paid_through)
+        WHEN s.sku NOT IN (SELECT sku FROM products)
+            THEN format('its product %s does not exist', s.sku)
+        END AS problem
+    FROM (SELECT services.id, services.customer_id, services.kind, services.name, services.sku, services.supplier, services.resource_id, services.state, services.quantity, services.scheduled_quantity, services.currency, services.price, services.period, services.billing_day, services.paid_through, services.auto_renew, services.expires_at, services.created_at, services.ended_at, services.cancel_at_period_end, services.billing_hold, services.waiting_for, services.amount_due, services.lost_on, services.standing, services.review_at, i.made IS NOT NULL AS imported FROM services LEFT JOIN imported_rows i ON i.sort = 'services' AND i.made = services.id) s
+    FULL JOIN histories h ON h.service_id = s.id)
+SELECT subject::text, problem::text FROM judged WHERE problem IS NOT NULL ORDER BY 2, 1 LIMIT 100
 `
 
 type WrongServicesRow struct {
@@ -730,6 +627,9 @@ type WrongServicesRow struct {
 	Problem string
 }
 
+// A service's orders make one history, unless some are for another customer or name.
+// A renewal that was written off counts only if it could still be delivered. An
+// operator who lifts a billing hold may forgive some days.
 func (q *Queries) WrongServices(ctx context.Context) ([]WrongServicesRow, error) {
 	rows, err := q.db.Query(ctx, wrongServices)
 	if err != nil {

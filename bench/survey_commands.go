@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -22,15 +21,10 @@ func (s *survey) timeCommand(ctx context.Context, wanted target, args ...string)
 	s.timeProcess(name, wanted, s.command(ctx, args...))
 }
 
-// timeRepeated is timeCommand for one that changes nothing: it keeps the median of three runs.
+// timeRepeated is timeCommand for one that changes nothing, and so can be run three times.
 func (s *survey) timeRepeated(ctx context.Context, wanted target, args ...string) {
-	earlier := len(s.timings)
 	for range 3 {
 		s.timeCommand(ctx, wanted, args...)
-	}
-	if runs := s.timings[earlier:]; len(runs) > 0 {
-		slices.SortFunc(runs, func(a, b timing) int { return cmp.Compare(a.took, b.took) })
-		s.timings = append(s.timings[:earlier], runs[len(runs)/2])
 	}
 }
 

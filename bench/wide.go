@@ -13,7 +13,8 @@ import (
 )
 
 type wideCommand struct {
-	Top int `default:"0" help:"Besides the flagged rows, print only this many. Zero prints all."`
+	Top    int `default:"0" help:"Besides the flagged rows, print only this many. Zero prints all."`
+	Passes int `default:"1" help:"Survey both databases this many times, in turn, and print the medians."`
 }
 
 // target is what is asked of one piece of work.
@@ -50,20 +51,46 @@ type timing struct {
 
 // Run surveys a database of a tenth of the size and then the whole one.
 func (c wideCommand) Run(ctx context.Context, l *lab) error {
-	small, err := l.survey(ctx, seed.Size{Orders: l.History / 10, Customers: l.Customers / 10})
-	if err != nil {
-		return err
+	var small, large survey // all the passes together
+	for range max(c.Passes, 1) {
+		if err := small.add(l.survey(ctx, seed.Size{Orders: l.History / 10, Customers: l.Customers / 10})); err != nil {
+			return err
+		}
+		if err := large.add(l.survey(ctx, seed.Size{Orders: l.History, Customers: l.Customers})); err != nil {
+			return err
+		}
 	}
-	large, err := l.survey(ctx, seed.Size{Orders: l.History, Customers: l.Customers})
-	if err != nil {
-		return err
-	}
-	c.print(small.timings, large.timings)
+	c.print(medians(small.timings), medians(large.timings))
 	for _, reason := range large.untimed {
 		say("not timed: %s", reason)
 	}
 	atMost("the server's peak memory", large.serverPeak, commandMemory, "MB")
 	return errors.Join(append(small.failures, large.failures...)...)
+}
+
+func (s *survey) add(pass *survey, err error) error {
+	if err == nil {
+		s.timings, s.failures = append(s.timings, pass.timings...), append(s.failures, pass.failures...)
+		s.untimed, s.serverPeak = pass.untimed, max(s.serverPeak, pass.serverPeak)
+	}
+	return err
+}
+
+// medians returns one timing for each name: the median time, and the most memory.
+func medians(timings []timing) []timing {
+	var merged []timing
+	times := map[string][]time.Duration{}
+	peaks := map[string]float64{}
+	for _, t := range timings {
+		if times[t.name] == nil {
+			merged = append(merged, t)
+		}
+		times[t.name], peaks[t.name] = append(times[t.name], t.took), max(peaks[t.name], t.peak)
+	}
+	for i, t := range merged {
+		merged[i].took, merged[i].peak = median(times[t.name]), peaks[t.name]
+	}
+	return merged
 }
 
 // print lists what is flagged first, and within each part the slowest first.

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/holdfast/holdfast/internal/platform/clock"
 )
 
 const (
@@ -54,7 +56,12 @@ func (n *notation) time(f field) (time.Time, error) {
 	if err != nil {
 		return time.Time{}, err
 	}
-	return date.at(spelled.sinceMidnight, cmp.Or(spelled.zone, n.location)), nil
+	zone := cmp.Or(spelled.zone, n.location)
+	if t := date.at(spelled.sinceMidnight, zone); t.Day() == date.day {
+		return t, nil
+	}
+	// The clocks went forward at midnight, past this time.
+	return clock.NewDate(date.year, time.Month(date.month), date.day).Start(zone).In(zone), nil
 }
 
 func spellTime(text string) (spelledTime, error) {

@@ -98,6 +98,15 @@ func TestLocalTimesHoldOnTheDayClocksChange(t *testing.T) {
 	require.Equal(t, []string{"2027-03-28T10:00:00Z"}, rows)
 }
 
+func TestADayWithNoMidnightKeepsItsDate(t *testing.T) {
+	t.Parallel()
+	santiago, err := time.LoadLocation("America/Santiago")
+	require.NoError(t, err)
+	rows, err := readAll("on,at\n2027-09-05,2027-09-05\n", []Column{{Name: "on", Type: TypeDate}, {Name: "at", Type: TypeTime}}, Options{Location: santiago})
+	require.NoError(t, err)
+	require.Equal(t, []string{"2027-09-05|2027-09-05T04:00:00Z"}, rows)
+}
+
 func TestAMomentFallsOnItsLocalDateUnlessItIsAMidnight(t *testing.T) {
 	t.Parallel()
 	const file = "due\n2027-05-31T22:00:00Z\n2027-06-01T00:00:00Z\n2027-06-01T00:00:00+09:00\n2027-06-01T02:00:00Z\n2027-06-01 23:30\n"

@@ -1,6 +1,7 @@
 package matching
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -85,7 +86,7 @@ func judge(lines []*verdict) {
 	pair(byReference)
 	pair(func(v *verdict, c *charge) bool { return byName(v, c) && apart(v.ChargedAt, c.PostedAt) <= near })
 	pair(func(v *verdict, c *charge) bool {
-		return Class(v.Class) != Duplicated && byName(v, c) && apart(v.ChargedAt, c.PostedAt) <= far && !reserved(v, c)
+		return Class(v.Class) != Duplicated && inReach(v, c) && !reserved(v, c) && (sameAmount(v, c) || !v.awaitsItsAmount())
 	})
 	each((*verdict).findRepeated)
 
@@ -148,9 +149,20 @@ func byName(v *verdict, c *charge) bool {
 	return v.Name != "" && v.Name == c.Name && !isOrder(v.Reference) && agree(v.Action, c.Action)
 }
 
+func inReach(v *verdict, c *charge) bool {
+	return byName(v, c) && apart(v.ChargedAt, c.PostedAt) <= far
+}
+
 // reserved reports whether a charge was ordered well after the line, and may yet get a line of
 // its own. An extra line that took it would push each later line on to the next month's charge.
 func reserved(v *verdict, c *charge) bool { return c.AwaitedSince.After(v.ChargedAt.Add(near)) }
+
+// awaitsItsAmount reports whether a reserved charge has the line's amount. A pairing is for good, so it beats another amount now.
+func (v *verdict) awaitsItsAmount() bool {
+	return slices.ContainsFunc(v.candidates, func(c *charge) bool {
+		return !c.Billed.Valid && reserved(v, c) && inReach(v, c) && alike(v, c) && sameAmount(v, c)
+	})
+}
 
 func isOrder(reference string) bool { return strings.HasPrefix(reference, id.Order("").Prefix()+"_") }
 

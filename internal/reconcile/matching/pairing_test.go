@@ -83,6 +83,19 @@ func TestALineTakesALaterChargeThatItsOwnStatementLeavesOut(t *testing.T) {
 	require.Equal(t, []string{"next_period a.com -8.00"}, s.lines("2027-04"))
 }
 
+func TestALineWaitsForItsOwnAmountRatherThanTakeAnother(t *testing.T) {
+	t.Parallel()
+	s := rent(t, "2027-03-01")
+	s.Supplier.SetCost(number, euros("1.50"))
+	s.RenewOn("2027-04-01", "2027-04-03")
+	s.upload("2027-03-25," + number + ",1.50").Want(200) // April's rent, in advance
+	s.wantOpen("unknown_to_us 1.50", "not_billed 1.00")
+
+	s.MoveTo("2027-04-30")
+	s.Post("/v1/statements/acme?from=2027-04-01&to=2027-04-29", "date,name,amount").Want(200)
+	s.wantOpen("not_billed 1.00")
+}
+
 func TestALineTakesTheChargeOfAnOrderThatWasSlowToEnd(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, apptest.Options{})

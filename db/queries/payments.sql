@@ -98,6 +98,10 @@ ON CONFLICT DO NOTHING;
 UPDATE payment_facts SET top_up_id = @of_top_up::text
 WHERE gateway = @gateway AND payment = @payment AND top_up_id IS NULL RETURNING kind, gateway_id;
 
+-- name: FactListUnclaimedPayments :many
+SELECT * FROM payment_facts
+WHERE gateway = @gateway AND top_up_id IS NULL AND kind = 'payment' AND (gateway_id = @payment::text OR reference = @reference::text);
+
 -- name: FactList :many
 SELECT * FROM payment_facts WHERE top_up_id = @of_top_up::text ORDER BY number;
 

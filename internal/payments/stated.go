@@ -2,6 +2,7 @@ package payments
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/holdfast/holdfast/internal/payments/internal/store"
 	"github.com/holdfast/holdfast/internal/platform/fault"
 	"github.com/holdfast/holdfast/internal/platform/id"
+	"github.com/holdfast/holdfast/internal/platform/money"
 	"github.com/holdfast/holdfast/internal/platform/postgres"
 )
 
@@ -58,6 +60,18 @@ func (e *Engine) AdoptStated(ctx context.Context, tx *postgres.Tx, by access.Dec
 // checkStated refuses what contradicts the books. From a gateway that would be a
 // fact to keep and flag, but from a person it is more likely a slip.
 func checkStated(ctx context.Context, queries *store.Queries, gateway string, found Begun) error {
+	if err := queries.PaymentLock(ctx, LedgerReference(gateway, found.ID)); err != nil {
+		return err
+	}
+	noticed, err := queries.FactListUnclaimedPayments(ctx, store.FactListUnclaimedPaymentsParams{Gateway: gateway, Payment: found.ID, Reference: string(found.TopUp)})
+	if err != nil {
+		return err
+	}
+	if len(noticed) > 0 && !slices.ContainsFunc(noticed, found.agreesWith) {
+		notice := noticed[0]
+		return fault.Refused("reference_conflict", "the gateway's own notice says that %s paid %s for %s",
+			notice.GatewayID, money.New(notice.Amount, notice.Currency), notice.Reference)
+	}
 	switch owner, err := queries.TopUpIdentify(ctx, store.TopUpIdentifyParams{Gateway: gateway, Payment: found.ID}); {
 	case postgres.IsNoRows(err):
 	case err != nil:
@@ -73,4 +87,8 @@ func checkStated(ctx context.Context, queries *store.Queries, gateway string, fo
 		return fault.Refused("reference_conflict", "top-up %s is already on record with another gateway, amount or payment", known.ID)
 	}
 	return nil
+}
+
+func (b Begun) agreesWith(notice store.PaymentFact) bool {
+	return notice.GatewayID == b.ID && notice.Reference == string(b.TopUp) && notice.Currency == b.Amount.Currency && notice.Amount.Equal(b.Amount.Amount)
 }

@@ -9,7 +9,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/holdfast/holdfast/internal/app/apptest"
+	"github.com/holdfast/holdfast/internal/payments"
 	"github.com/holdfast/holdfast/internal/payments/adyen/fake"
+	"github.com/holdfast/holdfast/internal/platform/id"
 )
 
 // lowWalletAtAdyen is lowWallet at a gateway that lists nothing.
@@ -105,6 +107,13 @@ func TestAPaymentThatCannotBeListedIsAdoptedOnAnOperatorsWord(t *testing.T) {
 			}
 			unlisted := check(w).Has("data.#", "1")
 			require.Contains(t, unlisted.Text("data.0.next_step"), "api recover adopt")
+			if notice == "before" { // a slip does not overrule it
+				for _, slip := range []body{{"amount": "200.00"}, {"gateway_id": "MISTYPED"}, {"top_up_id": id.New[payments.TopUpID]()}} {
+					payment := stated(lost)
+					maps.Copy(payment, slip)
+					adopt(w, unlisted.Text("data.0.id"), body{"customer_id": customer, "payment": payment}).WantProblem(http.StatusUnprocessableEntity, "reference_conflict")
+				}
+			}
 			for range 2 {
 				adopt(w, unlisted.Text("data.0.id"), body{"customer_id": customer, "payment": stated(lost)}).Want(http.StatusOK).Has("state", "open")
 			}

@@ -179,6 +179,50 @@ func (q *Queries) FactList(ctx context.Context, ofTopUp string) ([]PaymentFact, 
 	return items, nil
 }
 
+const factListUnclaimedPayments = `-- name: FactListUnclaimedPayments :many
+SELECT number, gateway, kind, gateway_id, amount, currency, payment, reference, note, recorded_at, top_up_id, posted FROM payment_facts
+WHERE gateway = $1 AND top_up_id IS NULL AND kind = 'payment' AND (gateway_id = $2::text OR reference = $3::text)
+`
+
+type FactListUnclaimedPaymentsParams struct {
+	Gateway   string
+	Payment   string
+	Reference string
+}
+
+func (q *Queries) FactListUnclaimedPayments(ctx context.Context, arg FactListUnclaimedPaymentsParams) ([]PaymentFact, error) {
+	rows, err := q.db.Query(ctx, factListUnclaimedPayments, arg.Gateway, arg.Payment, arg.Reference)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []PaymentFact
+	for rows.Next() {
+		var i PaymentFact
+		if err := rows.Scan(
+			&i.Number,
+			&i.Gateway,
+			&i.Kind,
+			&i.GatewayID,
+			&i.Amount,
+			&i.Currency,
+			&i.Payment,
+			&i.Reference,
+			&i.Note,
+			&i.RecordedAt,
+			&i.TopUpID,
+			&i.Posted,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const gatewayListUnserved = `-- name: GatewayListUnserved :many
 SELECT t.gateway FROM top_ups t WHERE t.due_at IS NOT NULL AND t.gateway <> ALL($1::text[])
 UNION SELECT a.gateway FROM auto_top_ups a WHERE a.gateway <> ALL($1::text[])

@@ -42,14 +42,16 @@ FROM wallets w WHERE w.customer_id = ANY(@customer_ids::text[]);
 SELECT min(paid_through)::date FROM services
 WHERE kind = @kind AND state = 'active' AND auto_renew AND billing_hold = '' AND waiting_for <> 'insufficient_funds';
 
--- A renewal whose money is held already counts as paid.
+-- A renewal whose money is held already counts as paid. The batch is cut first, so
+-- that a few open orders can be read once for all of it.
 -- name: RenewingList :many
 SELECT s.id, s.customer_id, s.name, s.sku, coalesce(nullif(s.scheduled_quantity, 0), s.quantity)::int AS quantity, s.currency,
-       coalesce(s.price, 0)::text AS price, c.tax_rate::text AS tax_rate,
+       coalesce(s.price, 0)::text AS price, s.tax_rate::text AS tax_rate,
        s.billing_day, coalesce(o.period_end, s.paid_through)::date AS paid_through, s.expires_at
-FROM services s
-JOIN customers c ON c.id = s.customer_id AND c.id >= @after_customer::text
+FROM (SELECT v.*, c.tax_rate FROM services v
+      JOIN customers c ON c.id = v.customer_id AND c.id >= @after_customer::text
+      WHERE (v.customer_id, v.id) > (@after_customer::text, @after_service::text) AND v.customer_id <= @last_customer::text
+        AND v.auto_renew AND v.state <> 'ended' AND v.billing_hold = '' AND v.paid_through <= @paid_through
+      ORDER BY v.customer_id, v.id LIMIT @row_limit::int) s
 LEFT JOIN orders o ON o.name = s.name AND o.kind = s.kind AND o.finished_at IS NULL AND o.action = 'renew'
-WHERE (s.customer_id, s.id) > (@after_customer::text, @after_service::text) AND s.customer_id <= @last_customer::text
-  AND s.auto_renew AND s.state <> 'ended' AND s.billing_hold = '' AND s.paid_through <= @paid_through
-ORDER BY s.customer_id, s.id LIMIT @row_limit::int;
+ORDER BY s.customer_id, s.id;

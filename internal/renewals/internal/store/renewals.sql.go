@@ -110,14 +110,15 @@ func (q *Queries) OldestUnrenewedGet(ctx context.Context, kind string) (clock.Da
 
 const renewingList = `-- name: RenewingList :many
 SELECT s.id, s.customer_id, s.name, s.sku, coalesce(nullif(s.scheduled_quantity, 0), s.quantity)::int AS quantity, s.currency,
-       coalesce(s.price, 0)::text AS price, c.tax_rate::text AS tax_rate,
+       coalesce(s.price, 0)::text AS price, s.tax_rate::text AS tax_rate,
        s.billing_day, coalesce(o.period_end, s.paid_through)::date AS paid_through, s.expires_at
-FROM services s
-JOIN customers c ON c.id = s.customer_id AND c.id >= $1::text
+FROM (SELECT v.id, v.customer_id, v.kind, v.name, v.sku, v.supplier, v.resource_id, v.state, v.quantity, v.scheduled_quantity, v.currency, v.price, v.period, v.billing_day, v.paid_through, v.auto_renew, v.expires_at, v.created_at, v.ended_at, v.cancel_at_period_end, v.billing_hold, v.waiting_for, v.amount_due, v.lost_on, v.standing, v.review_at, c.tax_rate FROM services v
+      JOIN customers c ON c.id = v.customer_id AND c.id >= $1::text
+      WHERE (v.customer_id, v.id) > ($1::text, $2::text) AND v.customer_id <= $3::text
+        AND v.auto_renew AND v.state <> 'ended' AND v.billing_hold = '' AND v.paid_through <= $4
+      ORDER BY v.customer_id, v.id LIMIT $5::int) s
 LEFT JOIN orders o ON o.name = s.name AND o.kind = s.kind AND o.finished_at IS NULL AND o.action = 'renew'
-WHERE (s.customer_id, s.id) > ($1::text, $2::text) AND s.customer_id <= $3::text
-  AND s.auto_renew AND s.state <> 'ended' AND s.billing_hold = '' AND s.paid_through <= $4
-ORDER BY s.customer_id, s.id LIMIT $5::int
+ORDER BY s.customer_id, s.id
 `
 
 type RenewingListParams struct {
@@ -142,7 +143,8 @@ type RenewingListRow struct {
 	ExpiresAt   *time.Time
 }
 
-// A renewal whose money is held already counts as paid.
+// A renewal whose money is held already counts as paid. The batch is cut first, so
+// that a few open orders can be read once for all of it.
 func (q *Queries) RenewingList(ctx context.Context, arg RenewingListParams) ([]RenewingListRow, error) {
 	rows, err := q.db.Query(ctx, renewingList,
 		arg.AfterCustomer,

@@ -101,9 +101,11 @@ LEFT JOIN LATERAL (SELECT * FROM services v
 WHERE @only::text IN ('', m.verdict)
 ORDER BY m.currency, array_position(@classes::text[], m.verdict), coalesce(m.posted_at, m.billed_at), m.transaction_id, m.line_id`
 
+// The classes are summed first, as a roll-up of all the rows would sort them.
 const summaryQuery = `
-SELECT currency, coalesce(verdict, 'total'), count(*), coalesce(sum(ours), 0), coalesce(sum(theirs), 0)
-FROM match GROUP BY currency, ROLLUP (verdict)
+SELECT currency, coalesce(verdict, 'total'), sum(lines)::bigint, coalesce(sum(ours), 0), coalesce(sum(theirs), 0)
+FROM (SELECT currency, verdict, count(*) AS lines, sum(ours) AS ours, sum(theirs) AS theirs FROM match GROUP BY 1, 2) classes
+GROUP BY currency, ROLLUP (verdict)
 ORDER BY currency, array_position(@classes::text[], verdict)`
 
 // matchFor returns the match that suits the run's upstream, and its arguments.

@@ -83,6 +83,12 @@ func (s *site) configure(text string) {
 	require.NoError(s.t, os.WriteFile(s.config, []byte(text), 0o600))
 }
 
+func (s *site) file(text string) string {
+	path := filepath.Join(s.t.TempDir(), "rows.csv")
+	require.NoError(s.t, os.WriteFile(path, []byte(text), 0o600))
+	return path
+}
+
 func (s *site) command(args ...string) *exec.Cmd {
 	command := exec.Command(binary, append(args, "--config", s.config)...)
 	// The race detector otherwise waits a second at each exit.

@@ -9,8 +9,6 @@ import (
 	"net/http/cookiejar"
 	"net/http/httptest"
 	"net/url"
-	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -168,12 +166,6 @@ func (r *tour) subscribe() string {
 
 func (r *tour) createKey() apptest.Response {
 	return r.api.PostKey("the-second-key", "/v1/keys", apptest.JSON{"client": "reports", "role": "viewer"}).Want(http.StatusCreated)
-}
-
-func (r *tour) file(text string) string {
-	path := filepath.Join(r.t.TempDir(), "rows.csv")
-	require.NoError(r.t, os.WriteFile(path, []byte(text), 0o600))
-	return path
 }
 
 func (r *tour) moveIn() {

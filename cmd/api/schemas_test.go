@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/holdfast/holdfast/db/migrations"
+	"github.com/holdfast/holdfast/internal/app/apptest"
 	"github.com/holdfast/holdfast/internal/catalog"
 	"github.com/holdfast/holdfast/internal/platform/postgres/pgtest"
 	"github.com/holdfast/holdfast/internal/platform/secrets"
@@ -37,6 +38,7 @@ var passing = regexp.MustCompile(`^(river_.*|inventory_(items|differences)|event
 // dumpOfTour returns a dump with every kind of row. Its first line has an API key.
 func dumpOfTour(t *testing.T) string {
 	r := takeTour(t)
+	apptest.AwaitRow(t, r.db(), "SELECT FROM job_runs, supplier_probes, stored_results") // the tour can outrun the first jobs
 	r.api.stop()
 	for table, rows := range countRows(t, r.url) {
 		if rows == 0 && !passing.MatchString(table) {

@@ -99,24 +99,16 @@ func (g *gateway) notice(e event) (payments.Notice, bool) {
 func (*gateway) History() time.Duration { return 30 * 24 * time.Hour }
 
 func (g *gateway) NoticesSince(ctx context.Context, since time.Time) iter.Seq2[payments.Notice, error] {
-	return func(yield func(payments.Notice, error) bool) {
-		params := &sdk.EventListParams{
-			ListParams:   sdk.ListParams{Limit: new(pageSize)},
-			CreatedRange: &sdk.RangeQueryParams{GreaterThanOrEqual: since.Unix()},
-			Types:        sdk.StringSlice(eventTypes),
-		}
-		for listed, err := range g.client.V1Events.List(ctx, params).All(ctx) {
-			if err != nil {
-				yield(payments.Notice{}, failed(err).Err())
-				return
-			}
-			e := event{ID: listed.ID, Type: string(listed.Type), Livemode: listed.Livemode, Account: listed.Account}
-			if listed.Data != nil {
-				e.Data.Object = listed.Data.Raw
-			}
-			if notice, ok := g.notice(e); ok && !yield(notice, nil) {
-				return
-			}
-		}
+	params := &sdk.EventListParams{
+		ListParams:   sdk.ListParams{Limit: new(pageSize)},
+		CreatedRange: &sdk.RangeQueryParams{GreaterThanOrEqual: since.Unix()},
+		Types:        sdk.StringSlice(eventTypes),
 	}
+	return listing(ctx, g.client.V1Events.List, params, func(listed *sdk.Event) (payments.Notice, bool) {
+		e := event{ID: listed.ID, Type: string(listed.Type), Livemode: listed.Livemode, Account: listed.Account}
+		if listed.Data != nil {
+			e.Data.Object = listed.Data.Raw
+		}
+		return g.notice(e)
+	})
 }

@@ -16,21 +16,13 @@ var listedStages = map[sdk.PaymentIntentStatus]payments.Stage{
 
 // PaymentsSince lists the PaymentIntents that name a top-up.
 func (g *gateway) PaymentsSince(ctx context.Context, since time.Time) iter.Seq2[payments.Begun, error] {
-	return func(yield func(payments.Begun, error) bool) {
-		params := &sdk.PaymentIntentListParams{
-			ListParams:   sdk.ListParams{Limit: new(pageSize)},
-			CreatedRange: &sdk.RangeQueryParams{GreaterThanOrEqual: since.Unix()},
-		}
-		for intent, err := range g.client.V1PaymentIntents.List(ctx, params).All(ctx) {
-			if err != nil {
-				yield(payments.Begun{}, failed(err).Err())
-				return
-			}
-			if intent.Metadata[topUpField] != "" && !yield(begun(intent), nil) {
-				return
-			}
-		}
+	params := &sdk.PaymentIntentListParams{
+		ListParams:   sdk.ListParams{Limit: new(pageSize)},
+		CreatedRange: &sdk.RangeQueryParams{GreaterThanOrEqual: since.Unix()},
 	}
+	return listing(ctx, g.client.V1PaymentIntents.List, params, func(intent *sdk.PaymentIntent) (payments.Begun, bool) {
+		return begun(intent), intent.Metadata[topUpField] != ""
+	})
 }
 
 func begun(intent *sdk.PaymentIntent) payments.Begun {

@@ -15,22 +15,12 @@ import (
 // Movements lists balance transactions. It leaves out payouts and whatever else
 // only moves the reseller's own money about.
 func (g *gateway) Movements(ctx context.Context, from, to time.Time) iter.Seq2[payments.Movement, error] {
-	return func(yield func(payments.Movement, error) bool) {
-		params := &sdk.BalanceTransactionListParams{
-			ListParams:   sdk.ListParams{Limit: new(pageSize)},
-			CreatedRange: &sdk.RangeQueryParams{GreaterThanOrEqual: from.Unix(), LesserThan: to.Unix()},
-			Expand:       []*string{new("data.source")},
-		}
-		for entry, err := range g.client.V1BalanceTransactions.List(ctx, params).All(ctx) {
-			if err != nil {
-				yield(payments.Movement{}, failed(err).Err())
-				return
-			}
-			if moved, ok := movement(entry); ok && !yield(moved, nil) {
-				return
-			}
-		}
+	params := &sdk.BalanceTransactionListParams{
+		ListParams:   sdk.ListParams{Limit: new(pageSize)},
+		CreatedRange: &sdk.RangeQueryParams{GreaterThanOrEqual: from.Unix(), LesserThan: to.Unix()},
+		Expand:       []*string{new("data.source")},
 	}
+	return listing(ctx, g.client.V1BalanceTransactions.List, params, movement)
 }
 
 func movement(entry *sdk.BalanceTransaction) (payments.Movement, bool) {

@@ -16,17 +16,9 @@ func (g *gateway) UnmovedRefundsSince(ctx context.Context, since time.Time) iter
 		ListParams:   sdk.ListParams{Limit: new(pageSize)},
 		CreatedRange: &sdk.RangeQueryParams{GreaterThanOrEqual: since.Unix()},
 	}
-	return func(yield func(payments.UnmovedRefund, error) bool) {
-		for refund, err := range g.client.V1Refunds.List(ctx, params).All(ctx) {
-			if err != nil {
-				yield(payments.UnmovedRefund{}, failed(err).Err())
-				return
-			}
-			if refund.BalanceTransaction == nil && !yield(unmoved(refund), nil) {
-				return
-			}
-		}
-	}
+	return listing(ctx, g.client.V1Refunds.List, params, func(refund *sdk.Refund) (payments.UnmovedRefund, bool) {
+		return unmoved(refund), refund.BalanceTransaction == nil
+	})
 }
 
 func unmoved(refund *sdk.Refund) payments.UnmovedRefund {

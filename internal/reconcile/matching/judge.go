@@ -84,9 +84,9 @@ func judge(lines []*verdict) {
 		})
 	}
 	pair(byReference)
-	pair(func(v *verdict, c *charge) bool { return byName(v, c) && apart(v.ChargedAt, c.PostedAt) <= near })
+	pair(func(v *verdict, c *charge) bool { return byNameWithin(near, v, c) })
 	pair(func(v *verdict, c *charge) bool {
-		return Class(v.Class) != Duplicated && inReach(v, c) && !reserved(v, c) && (sameAmount(v, c) || !v.awaitsItsAmount())
+		return Class(v.Class) != Duplicated && byNameWithin(far, v, c) && !reserved(v, c) && (sameAmount(v, c) || !v.awaitsItsAmount())
 	})
 	each((*verdict).findRepeated)
 
@@ -149,8 +149,8 @@ func byName(v *verdict, c *charge) bool {
 	return v.Name != "" && v.Name == c.Name && !isOrder(v.Reference) && agree(v.Action, c.Action)
 }
 
-func inReach(v *verdict, c *charge) bool {
-	return byName(v, c) && apart(v.ChargedAt, c.PostedAt) <= far
+func byNameWithin(reach time.Duration, v *verdict, c *charge) bool {
+	return byName(v, c) && apart(v.ChargedAt, c.PostedAt) <= reach
 }
 
 // reserved reports whether a charge was ordered well after the line, and may yet get a line of
@@ -160,7 +160,7 @@ func reserved(v *verdict, c *charge) bool { return c.AwaitedSince.After(v.Charge
 // awaitsItsAmount reports whether a reserved charge has the line's amount. A pairing is for good, so it beats another amount now.
 func (v *verdict) awaitsItsAmount() bool {
 	return slices.ContainsFunc(v.candidates, func(c *charge) bool {
-		return !c.Billed.Valid && reserved(v, c) && inReach(v, c) && alike(v, c) && sameAmount(v, c)
+		return !c.Billed.Valid && reserved(v, c) && byNameWithin(far, v, c) && alike(v, c) && sameAmount(v, c)
 	})
 }
 

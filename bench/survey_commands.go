@@ -95,9 +95,6 @@ func (s *survey) timeReports(ctx context.Context) error {
 				args = append(args, "--"+name, query.Get(name))
 			}
 			s.timeRepeated(ctx, wanted, args...)
-			if query.Has("from") {
-				continue // a year's rows would have to fit in this process
-			}
 			if report.Name == "statement" && query.Get("customer") == typical {
 				wanted = statementPage
 			}
